@@ -1,0 +1,1 @@
+"""The parts behind `nlpint_core`, which is the public interface."""

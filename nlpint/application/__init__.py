@@ -1,0 +1,1 @@
+"""The estimator, its files and the command line."""

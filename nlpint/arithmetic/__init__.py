@@ -1,0 +1,1 @@
+"""Arithmetic whose results have the same bits on every CPU."""

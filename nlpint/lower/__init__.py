@@ -1,0 +1,1 @@
+"""The lower level: data sets, the network and the Adam map."""
