@@ -1,0 +1,55 @@
+"""Sums and products in a fixed order.
+
+NumPy's and BLAS's own pick an order to suit the CPU, and the order decides the last bit.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .arrays import Array
+
+LANES = 8
+
+
+def ordered_sum(terms: ArrayLike) -> Any:
+    """Sum along the first axis, with the same bits on every CPU.
+
+    Term i joins running sum i mod 8. The eight sums are then folded in halves. They are
+    independent of each other, so a CPU may advance as many at once as its vectors hold.
+    """
+    values = np.asarray(terms, dtype=np.float64)
+    padding = np.zeros((LANES - len(values) % LANES, *values.shape[1:]))
+    rounds = np.concatenate([values, padding])
+    rounds = rounds.reshape(len(rounds) // LANES, LANES, *values.shape[1:])
+    sums = np.add.accumulate(rounds, axis=0)[-1]
+    while len(sums) > 1:
+        sums = sums[: len(sums) // 2] + sums[len(sums) // 2 :]
+    return float(sums[0]) if values.ndim == 1 else sums[0]
+
+
+def ordered_mean(terms: ArrayLike) -> Any:
+    """Average along the first axis, with the same bits on every CPU."""
+    values = np.asarray(terms, dtype=np.float64)
+    return ordered_sum(values) / len(values)
+
+
+def moments(values: ArrayLike) -> tuple[Any, Any]:
+    """Return the mean and the population standard deviation along the first axis."""
+    mean = ordered_mean(values)
+    deviations = np.asarray(values, dtype=np.float64) - mean
+    return mean, np.sqrt(ordered_mean(deviations * deviations))
+
+
+def dot(left: Array, right: Array) -> float:
+    """Return the inner product of two vectors."""
+    return ordered_sum(left * right)
+
+
+def affine(inputs: Array, weights: Array, bias: Array | float = 0.0) -> Array:
+    """Return bias + inputs · weights, adding the terms from left to right."""
+    total = np.zeros((len(inputs), weights.shape[1])) + bias
+    for column, row in zip(inputs.T, weights, strict=True):
+        total += column[:, None] * row
+    return total

@@ -1,0 +1,183 @@
+"""Driving the compiled kernels: training, losses and derivatives on checked data."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..arithmetic.arrays import Array, Labels, aligned_zeros, frozen
+from ..arithmetic.sums import LANES, ordered_sum
+from . import definition
+from .kernels.layout import Workspace, make_workspace, pack
+from .kernels.passes import gram_matrix
+from .kernels.tangents import run_tangents
+from .kernels.training import Adam, run_adam
+from .network import Network, Trajectory, activation_code, decide, from_theta, outputs_of_blocks
+from .protocol import Protocol
+
+WORK_PER_CALL = 1_000_000_000  # rows × parameters × steps: a fraction of a second between Ctrl-Cs
+
+
+class DivergenceError(ArithmeticError):
+    """Training overflowed to infinite or NaN values."""
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Checked rows, their labels, and the share of the loss that each carries."""
+
+    X: Array
+    y: Labels
+    shares: Array
+    n_outputs: int
+
+    @classmethod
+    def weighted(cls, X: Array, y: Labels, weights: Array, n_outputs: int) -> "Sample":
+        return cls(X, y, frozen(weights / ordered_sum(weights)), n_outputs)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Packed blocks would double the size of a pickle, and lose their alignment.
+        return Sample, (self.X, self.y, self.shares, self.n_outputs)
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    @cached_property
+    def blocks(self) -> Array:
+        targets = definition.targets(self.y, self.n_outputs)
+        return pack(self.X, np.ones((len(self), 1)), targets, self.shares[:, None])
+
+    def logits(self, net: Network) -> Array:
+        return outputs_of_blocks(net, self.blocks, len(self))
+
+    def measure(self, net: Network, protocol: Protocol) -> tuple[float, float]:
+        return self.score(self.logits(net), protocol)
+
+    def score(self, logits: Array, protocol: Protocol) -> tuple[float, float]:
+        """Return the cross-entropy and the accuracy."""
+        with np.errstate(all="ignore"):
+            loss = definition.cross_entropy(logits, self.y, self.shares, protocol)
+        return loss, int(np.count_nonzero(decide(logits) == self.y)) / len(self)
+
+
+def penalty(net: Network, protocol: Protocol, lam: float) -> float:
+    """Return the second term of L_λ, eq. (8)."""
+    mask = definition.penalty_mask(net.sizes, protocol)
+    return 0.5 * lam * definition.squared_norm(net.theta, mask)
+
+
+def _new_adam(net: Network, protocol: Protocol, lam: float, alpha: float) -> Adam:
+    first, second, gradient = np.zeros((3, net.n_parameters))
+    return Adam(
+        first=first,
+        second=second,
+        gradient=gradient,
+        penalised=definition.penalty_mask(net.sizes, protocol),
+        progress=np.array([alpha, 1.0, 1.0, np.inf, 0.0, 0.0]),
+        lanes=np.zeros(LANES),
+        trace=np.empty((0, 3)),
+        is_weight=definition.weight_mask(net.sizes),
+        lam=float(lam),
+        floor=float(protocol.clip),
+        shift=float(protocol.log_shift),
+        check_every=0,
+    )
+
+
+def _stretches(sample: Sample, net: Network, steps: int) -> Iterator[tuple[int, int]]:
+    length = max(1, WORK_PER_CALL // (len(sample) * net.n_parameters))
+    return ((start, min(start + length, steps)) for start in range(0, steps, length))
+
+
+def _result(start: Network, work: Workspace, adam: Adam, alpha: float) -> Network:
+    with np.errstate(all="ignore"):
+        finite = np.isfinite(np.sum(work.theta * work.theta)) and np.isfinite(adam.second).all()
+    if not finite:
+        raise DivergenceError(
+            f"training diverged at λ = {adam.lam:g}, α = {alpha:g}: the weights or their "
+            "gradients overflowed; standardise X, or lower α"
+        )
+    return from_theta(work.theta, start.sizes, start.activation)
+
+
+def train(
+    start: Network,
+    sample: Sample,
+    protocol: Protocol,
+    lam: float,
+    alpha: float,
+    steps: int,
+    *,
+    stop_early: bool = False,
+    record: bool = False,
+) -> Network:
+    """Take up to `steps` Adam steps from `start`."""
+    code = activation_code(start.activation)
+    work = make_workspace(start.theta, start.sizes, code)
+    adam = _new_adam(start, protocol, lam, alpha)._replace(
+        trace=np.empty((steps + 1 if record else 0, 3)),
+        check_every=protocol.check_every if stop_early else 0,
+    )
+    done = 0
+    for first, stop in _stretches(sample, start, steps):
+        done = run_adam(work, sample.blocks, len(sample), code, adam, first, stop)
+        if done < stop:
+            break
+    net = _result(start, work, adam, alpha)
+    if not record:
+        return net
+    loss, accuracy = sample.measure(net, protocol)
+    losses, right, squares = adam.trace[:done].T
+    trajectory = Trajectory(
+        loss=frozen(np.append(losses, loss + penalty(net, protocol, lam))),
+        accuracy=frozen(np.append(right / len(sample), accuracy)),
+        norm=frozen(np.append(np.sqrt(squares), net.norm)),
+    )
+    return replace(net, trajectory=trajectory)
+
+
+def gradient(net: Network, sample: Sample, protocol: Protocol, lam: float) -> Array:
+    """Return ∇L_λ as Adam sees it: that of the unclipped loss."""
+    code = activation_code(net.activation)
+    adam = _new_adam(net, protocol, lam, 0.0)
+    work = make_workspace(net.theta, net.sizes, code)
+    run_adam(work, sample.blocks, len(sample), code, adam, 0, 1)
+    return adam.gradient
+
+
+def measured_gradient(net: Network, sample: Sample, protocol: Protocol) -> Array:
+    """Return the gradient of the cross-entropy as f measures it, clipped or shifted."""
+    chance = definition.likelihoods(sample.logits(net), sample.y)
+    unclipped = (chance > protocol.clip) & (chance < 1.0 - protocol.clip)
+    factors = np.divide(chance, chance + protocol.log_shift, np.zeros(len(sample)), where=unclipped)
+    return gradient(net, replace(sample, shares=sample.shares * factors), protocol, 0.0)
+
+
+def train_with_tangents(
+    start: Network, sample: Sample, protocol: Protocol, lam: float, alpha: float, steps: int
+) -> tuple[Network, Array, Array]:
+    """Return W_N, ∂θ_N/∂λ and ∂θ_N/∂α."""
+    code = activation_code(start.activation)
+    work = make_workspace(start.theta, start.sizes, code, keep_slopes=True)
+    adam = _new_adam(start, protocol, lam, alpha)
+    zeros = np.zeros(start.n_parameters)
+    by_lam = make_workspace(zeros, start.sizes, code, keep_slopes=True)
+    # The tangents take turns, so they share their panels and leave more of the cache free.
+    by_alpha = make_workspace(zeros, start.sizes, code)._replace(
+        outputs=by_lam.outputs, slopes=by_lam.slopes, errors=by_lam.errors
+    )
+    states = _new_adam(start, protocol, 1.0, 0.0), _new_adam(start, protocol, 0.0, 1.0)
+    arguments = work, sample.blocks, len(sample), code, adam, (by_lam, by_alpha), states, zeros
+    for first, stop in _stretches(sample, start, steps):
+        run_tangents(*arguments, stop - first)
+    return _result(start, work, adam, alpha), by_lam.theta, by_alpha.theta
+
+
+def gram(columns: Array) -> Array:
+    """Return columnsᵀ · columns, each entry summed as `ordered_sum` does."""
+    size = columns.shape[1]
+    result = np.empty(size * size)
+    gram_matrix(pack(columns), len(columns), aligned_zeros(LANES * size * size), result)
+    return result.reshape(size, size)

@@ -1,0 +1,149 @@
+"""Forward-mode derivatives of the Adam recursion with respect to λ and α.
+
+A tangent has a workspace and an Adam state of its own, in which every array holds the
+derivative of its namesake. Nothing is kept from one step to the next but those.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from ...arithmetic.compiler import Kernel, routine
+from ...arithmetic.primitives import inlined, select
+from ...arithmetic.tiles import (
+    FROM_BIAS,
+    FROM_OUTPUT,
+    FROM_ZERO,
+    GATED,
+    PLAIN,
+    SCALED,
+    combine,
+    correlate,
+)
+from .layout import RELU, SOFTPLUS, TANH, Workspace
+from .passes import backward, fold, forward, padded_rows, transpose_weights
+from .training import BETA1, BETA2, EPSILON, POWER1, POWER2, RATE, Adam, adam_update
+
+
+@routine
+def _activate(
+    outputs: Any, slopes: Any, moved: Any, bends: Any, rows: int, activation: int
+) -> None:
+    """Turn dz, in `moved`, into da = φ′ dz, and keep dz φ″/φ′ for the backward pass."""
+    for unit in range(len(slopes)):
+        value, slope, change, bend = outputs[unit], slopes[unit], moved[unit], bends[unit]
+        for i in range(rows):
+            other = select(activation == TANH, -2.0 * value[i], select(value[i] > 0.0, 0.0, 1.0))
+            bend[i] = change[i] * select(activation == SOFTPLUS, 1.0 - slope[i], other)
+            change[i] *= slope[i]
+
+
+@routine
+def _output_errors(chances: Any, moved: Any, errors: Any, mean: Any, share: Any, n: int) -> None:
+    for i in range(n):
+        mean[i] = 0.0
+    for c in range(len(chances)):
+        for i in range(n):
+            mean[i] += chances[c, i] * moved[c, i]
+    for c in range(len(chances)):
+        for i in range(n):
+            errors[c, i] = chances[c, i] * (moved[c, i] - mean[i]) * share[i]
+
+
+@routine
+def _add_bends(target: Any, errors: Any, bends: Any, rows: int) -> None:
+    for unit in range(len(target)):
+        for i in range(rows):
+            target[unit, i] += errors[unit, i] * bends[unit, i]
+
+
+@inlined
+def _forward(work: Workspace, tangent: Workspace, block: Any, rows: int, activation: int) -> None:
+    for layer in range(3):
+        weights, moved, slopes = work.weights[layer], tangent.outputs[layer], work.slopes[layer]
+        depth, inputs = len(weights) - 1, work.outputs[layer - 1] if layer else block
+        end = GATED if layer < 2 and activation == RELU else PLAIN
+        start, first_end = FROM_BIAS, PLAIN if layer else end
+        combine(moved, tangent.weights[layer], inputs, slopes, depth, rows, start, first_end)
+        if layer:
+            below = tangent.outputs[layer - 1]
+            combine(moved, weights, below, slopes, depth, rows, FROM_OUTPUT, end)
+        if layer < 2 and activation != RELU:
+            _activate(work.outputs[layer], slopes, moved, tangent.slopes[layer], rows, activation)
+
+
+@inlined
+def _backward(
+    work: Workspace, tangent: Workspace, block: Any, rows: int, activation: int, resume: int
+) -> None:
+    share = block[len(block) - 1]
+    _output_errors(
+        work.slopes[2], tangent.outputs[2], tangent.errors[2], work.scratch[0], share, rows
+    )
+    end = GATED if activation == RELU else SCALED
+    for layer in range(2, -1, -1):
+        sums, errors, moved = tangent.layer_sums[layer], work.errors[layer], tangent.errors[layer]
+        inputs = work.outputs[layer - 1] if layer else block[: len(work.weights[0])]
+        correlate(sums, inputs, moved, rows, resume)
+        if layer:
+            inputs, below = tangent.outputs[layer - 1], tangent.errors[layer - 1]
+            correlate(sums, inputs[: len(below)], errors, rows, np.int64(1))
+            depth, slopes = len(errors), work.slopes[layer - 1]
+            weights, start = tangent.transposed[layer], FROM_ZERO
+            combine(below, weights, errors, slopes, depth, rows, start, PLAIN)
+            weights, start = work.transposed[layer], FROM_OUTPUT
+            combine(below, weights, moved, slopes, depth, rows, start, end)
+            if activation != RELU:
+                _add_bends(below, work.errors[layer - 1], tangent.slopes[layer - 1], rows)
+
+
+@routine
+def _update(moved: Any, sums: Any, state: Adam, theta: Any, adam: Adam) -> None:
+    """Differentiate the step that `adam` has just taken from `theta`."""
+    unbias1, unbias2 = 1.0 / (1.0 - adam.progress[POWER1]), 1.0 / (1.0 - adam.progress[POWER2])
+    rate, d_rate = adam.progress[RATE], state.progress[RATE]
+    for p in range(len(moved)):
+        penalty = adam.penalised[p] * (adam.lam * moved[p] + state.lam * theta[p])
+        state.gradient[p] = fold(sums, p) + penalty
+    for p in range(len(moved)):
+        dg = state.gradient[p]
+        state.first[p] = BETA1 * state.first[p] + (1.0 - BETA1) * dg
+        state.second[p] = BETA2 * state.second[p] + (1.0 - BETA2) * (2.0 * adam.gradient[p] * dg)
+    for p in range(len(moved)):
+        root = np.sqrt(adam.second[p] * unbias2)
+        # v = 0 means that the gradient has always been 0: then m = 0, and this term drops out.
+        d_root = select(root > 0.0, 0.5 * state.second[p] * unbias2 / root, 0.0)
+        scale = 1.0 / (root + EPSILON)
+        step = adam.first[p] * unbias1 * scale
+        moved[p] -= d_rate * step + rate * (state.first[p] * unbias1 - step * d_root) * scale
+
+
+@Kernel
+def run_tangents(
+    work: Workspace,
+    blocks: Any,
+    n_rows: int,
+    activation: int,
+    adam: Adam,
+    tangents: tuple[Workspace, Workspace],
+    states: tuple[Adam, Adam],
+    previous: Any,
+    steps: int,
+) -> None:
+    """Take `steps` Adam steps, carrying both tangents along."""
+    for _ in range(steps):
+        transpose_weights(work.weights, work.transposed)
+        for which in range(2):
+            transpose_weights(tangents[which].weights, tangents[which].transposed)
+        for index in range(len(blocks)):
+            block, rows = blocks[index], padded_rows(n_rows, index)
+            forward(work, block, rows, activation)
+            backward(work, block, rows, activation, min(index, 1))
+            for which in range(2):
+                _forward(work, tangents[which], block, rows, activation)
+                _backward(work, tangents[which], block, rows, activation, min(index, 1))
+        for p in range(len(previous)):
+            previous[p] = work.theta[p]
+        adam_update(work.theta, work.sums, adam)
+        for which in range(2):
+            _update(tangents[which].theta, tangents[which].sums, states[which], previous, adam)
