@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.PHONY: book test lint lab refresh setup engine
+
+book: engine  ## execute every chapter afresh and render _build/html
+	$(BIN)/jupyter-book build . --all --warningiserror --keep-going
+
+test: lint book  ## everything that CI checks; the browser tests read the rendered book
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --nbval book tests
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+lab: engine  ## open the chapters in JupyterLab
+	$(BIN)/jupyter lab book
+
+refresh: engine  ## re-execute the chapters and rewrite their stored outputs
+	$(BIN)/python book/_tools/refresh.py
+
+setup: .venv/installed  ## create .venv and install into it
+
+.venv/installed: requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --requirement requirements.txt
+	$(BIN)/pip install --quiet --no-deps --editable .
+	touch $@
+
+# Compiles the engine where its notice can be seen, and checks this machine's bits.
+engine: setup
+	$(BIN)/nlpint verify

@@ -1,0 +1,106 @@
+"""f on a logarithmic grid (section 5.5), and what γ does to its minimiser (section 5.7)."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arithmetic.arrays import Array, frozen
+from ..arithmetic.digests import digest
+from ..arithmetic.elementary import geomspace
+from ..lower.checks import check_integer, check_nonnegative
+from .parallel import Workers
+from .problem import Evaluation, Problem
+from .record import Observer, Recorder, lowest
+from .solve import check_problem
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Landscape:
+    """f and its parts on a grid. Entry [i, j] of each array belongs to lams[i] and alphas[j]."""
+
+    lams: Array
+    alphas: Array
+    gamma: float
+    evaluations: tuple[Evaluation, ...]
+
+    def _table(self, name: str) -> Array:
+        values = frozen([getattr(evaluation, name) for evaluation in self.evaluations])
+        return values.reshape(len(self.lams), len(self.alphas))
+
+    @property
+    def f(self) -> Array:
+        """The upper objective."""
+        return self._table("f")
+
+    @property
+    def bce(self) -> Array:
+        """The cross-entropy alone."""
+        return self._table("bce")
+
+    @property
+    def norm(self) -> Array:
+        """‖W_N‖_F."""
+        return self._table("norm")
+
+    @property
+    def accuracy(self) -> Array:
+        """The accuracy of W_N."""
+        return self._table("accuracy")
+
+    @property
+    def best(self) -> Evaluation:
+        """The grid's minimiser."""
+        return lowest(self.evaluations)
+
+    @property
+    def digest(self) -> str:
+        """The SHA-256 of the axes and of f."""
+        return digest(self.lams, self.alphas, self.f)
+
+    def with_gamma(self, gamma: float) -> "Landscape":
+        """Return the landscape for another γ. f is linear in γ, so nothing is trained again."""
+        gamma = check_nonnegative("gamma (γ)", gamma)
+        evaluations = tuple(
+            each if each.diverged else each._replace(f=each.fit + gamma * each.squared_norm)
+            for each in self.evaluations
+        )
+        return replace(self, gamma=gamma, evaluations=evaluations)
+
+    def minimisers(self) -> tuple[tuple[float, Evaluation], ...]:
+        """Return each γ, from 0 up, at which the minimiser changes, with the new minimiser.
+
+        These are the corners of the lower envelope of one line per grid point: no γ is sampled.
+        """
+        corners = [(0.0, self.with_gamma(0.0).best)]
+        while True:
+            current = corners[-1][1]
+            crossings = [
+                ((each.fit - current.fit) / (current.squared_norm - each.squared_norm), each)
+                for each in self.evaluations
+                if each.squared_norm < current.squared_norm
+            ]
+            if not crossings:
+                return tuple(corners)
+            gamma, new = min(crossings, key=lambda pair: (pair[0], pair[1].squared_norm))
+            corners.append((gamma, new._replace(f=new.fit + gamma * new.squared_norm)))
+
+    def __repr__(self) -> str:
+        return f"Landscape({len(self.lams)} × {len(self.alphas)}, digest={self.digest[:16]!r})"
+
+
+def landscape(
+    problem: Problem, size: int = 18, *, n_jobs: int = 1, on_evaluation: Observer | None = None
+) -> Landscape:
+    """Evaluate f on a `size` × `size` logarithmic grid over the box, corners included."""
+    check_problem(problem)
+    size = check_integer("size", size, 2)
+    lams, alphas = (frozen(geomspace(low, high, size)) for low, high in problem.box)
+    points = [(lam, alpha) for lam in lams.tolist() for alpha in alphas.tolist()]
+    # With an observer, go line by line, so that it hears of progress as it is made.
+    batches = np.array_split(np.arange(len(points)), 1 if on_evaluation is None else size)
+    with Workers(n_jobs) as workers:
+        recorder = Recorder(problem, None, workers, on_evaluation)
+        found = [
+            each for batch in batches for each in recorder.evaluate([points[i] for i in batch])
+        ]
+    return Landscape(lams, alphas, problem.gamma, tuple(found))

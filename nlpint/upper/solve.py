@@ -1,0 +1,213 @@
+"""Algorithm 1: one continuous search for each architecture, and the best of them."""
+
+import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..arithmetic.digests import digest
+from ..lower.checks import check_choice, check_finite, check_integer, check_widths
+from ..lower.engine import DivergenceError
+from ..lower.network import Network, count_parameters
+from .gradient_search import hypergradient_search, paper_search
+from .parallel import Workers, check_jobs
+from .problem import Evaluation, Problem
+from .record import Observer, Point, Recorder, Search, lowest
+from .robust_search import DEFAULT_BUDGET, robust_search
+
+ARCHITECTURES = ((16, 8), (24, 12), (32, 16), (48, 24), (64, 32))
+METHODS = {"robust": robust_search, "paper": paper_search, "hypergradient": hypergradient_search}
+
+
+class TrivialNetworkWarning(UserWarning):
+    """The best network found ignores its input."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Solution:
+    """The best point that `solve` evaluated, and everything that it tried."""
+
+    problem: Problem
+    """The problem at the chosen widths."""
+    method: str
+    searches: tuple[Search, ...]
+    """One for each architecture, in the order given."""
+
+    @property
+    def search(self) -> Search:
+        """The search that found the solution."""
+        return min(self.searches, key=lambda search: search.best.f)
+
+    @property
+    def history(self) -> tuple[Evaluation, ...]:
+        """Every evaluation of f, architecture by architecture."""
+        return tuple(evaluation for search in self.searches for evaluation in search.history)
+
+    @property
+    def lam(self) -> float:
+        """λ★."""
+        return self.search.best.lam
+
+    @property
+    def alpha(self) -> float:
+        """α★."""
+        return self.search.best.alpha
+
+    @property
+    def widths(self) -> tuple[int, int]:
+        """(h₁★, h₂★)."""
+        return self.search.widths
+
+    @property
+    def f(self) -> float:
+        """f★, the least value evaluated."""
+        return self.search.best.f
+
+    @property
+    def n_evaluations(self) -> int:
+        """How many times f was evaluated, over all architectures."""
+        return len(self.history)
+
+    @property
+    def stop_reason(self) -> str:
+        """Why the search at the chosen widths stopped, in words."""
+        return self.search.stop_reason
+
+    @property
+    def digest(self) -> str:
+        """The SHA-256 of λ, α, the widths and f of the whole history."""
+        return digest([(each.lam, each.alpha, *each.widths, each.f) for each in self.history])
+
+    @cached_property
+    def network(self) -> Network:
+        """The final training at the solution, computed on first use."""
+        return self.problem.retrain(self.lam, self.alpha)
+
+    def __repr__(self) -> str:
+        return (
+            f"Solution(lam={self.lam!r}, alpha={self.alpha!r}, widths={self.widths}, f={self.f!r}, "
+            f"n_evaluations={self.n_evaluations}, stop_reason={self.stop_reason!r})"
+        )
+
+
+def check_problem(problem: Any) -> None:
+    if not isinstance(problem, Problem):
+        raise ValueError(f"problem must be a Problem, got {type(problem).__name__}")
+
+
+def admissible(
+    problem: Problem, architectures: Iterable[tuple[int, int]] | None, max_parameters: int | None
+) -> list[tuple[int, int]]:
+    """Return the distinct architectures that fit under the cap, in the order given."""
+    if architectures is None:
+        architectures = [problem.widths]
+    if not isinstance(architectures, Iterable):
+        raise ValueError(f"architectures must be a list of widths, got {architectures!r}")
+    shape = {"n_inputs": problem.X.shape[1], "n_classes": problem.n_classes}
+    sizes = {pair: count_parameters(pair, **shape) for pair in map(check_widths, architectures)}
+    if not sizes:
+        raise ValueError("architectures is empty; give at least one pair of widths")
+    if max_parameters is None:
+        return list(sizes)
+    if check_integer("max_parameters", max_parameters, 1) < min(sizes.values()):
+        raise ValueError(
+            f"no architecture fits max_parameters={max_parameters}: the smallest has "
+            f"{min(sizes.values())} parameters; raise the cap or add narrower widths"
+        )
+    return [pair for pair, size in sizes.items() if size <= max_parameters]
+
+
+def _check_start(problem: Problem, start: Any) -> Point | None:
+    if start is None:
+        return None
+    point, (lower, upper) = check_finite("start", start), np.array(problem.box).T
+    if point.shape != (2,) or np.any((point < lower) | (point > upper)):
+        raise ValueError(f"start must be a (λ, α) inside the box {problem.box}, got {start!r}")
+    return float(point[0]), float(point[1])
+
+
+def search_one(
+    problem: Problem,
+    widths: tuple[int, int],
+    method: str,
+    budget: int | None,
+    start: Point | None = None,
+    observer: Observer | None = None,
+    n_jobs: int = 1,
+) -> Search:
+    if budget is None and method == "robust":
+        budget = DEFAULT_BUDGET
+    with Workers(n_jobs) as workers:
+        recorder = Recorder(problem.replace(widths=widths), budget, workers, observer)
+        iterates, reason = METHODS[method](recorder, start)
+    history = recorder.history
+    if lowest(history).trivial:
+        reason = f"collapsed to the trivial network: {reason}"
+    if diverged := sum(evaluation.diverged for evaluation in history):
+        reason += f"; training diverged at {diverged} of {len(history)} points"
+    return Search(history, iterates, reason)
+
+
+def conclude(problem: Problem, method: str, searches: Iterable[Search]) -> Solution:
+    searches = tuple(searches)
+    best = lowest(search.best for search in searches)
+    if best.diverged:
+        raise DivergenceError("training diverged at every point tried; standardise X, or lower α")
+    return Solution(problem.replace(widths=best.widths), method, searches)
+
+
+def warn_if_trivial(solution: Solution) -> None:
+    if solution.method == "robust" and solution.search.best.trivial:
+        warnings.warn(
+            f"with gamma={solution.problem.gamma:g}, the best network found is the trivial one, "
+            "which ignores its input: fitting these data costs more in γ‖W‖² than it saves in "
+            "cross-entropy. Lower gamma, and check that X is standardised.",
+            TrivialNetworkWarning,
+            stacklevel=3,
+        )
+
+
+def solve(
+    problem: Problem,
+    method: str = "robust",
+    architectures: Iterable[tuple[int, int]] | None = None,
+    budget: int | None = None,
+    n_jobs: int = 1,
+    *,
+    max_parameters: int | None = None,
+    start: tuple[float, float] | None = None,
+    on_evaluation: Observer | None = None,
+) -> Solution:
+    """Minimise f over the box and over `architectures` (by default, the problem's widths).
+
+    `method` is one of:
+
+    - `"robust"`: a derivative-free search in logarithmic coordinates. It warns with
+      `TrivialNetworkWarning` if γ makes the trivial network the best.
+    - `"paper"`: L-BFGS-B on finite differences, as the problem's protocol sets it.
+    - `"hypergradient"`: L-BFGS-B on exact derivatives, for smooth activations. Its iterates are
+      in (log₁₀ λ, log₁₀ α).
+
+    `budget` limits the evaluations of f per architecture; the default is 60 for `"robust"`, and
+    no limit for the others. Architectures with more than `max_parameters` are left out. `start`
+    is the first (λ, α) tried. `on_evaluation` is called with each `Evaluation`, possibly from
+    several threads. `n_jobs` changes the time taken, never the result.
+    """
+    check_problem(problem)
+    check_choice("method", method, METHODS)
+    candidates = admissible(problem, architectures, max_parameters)
+    budget = None if budget is None else check_integer("budget", budget, 1)
+    settings = method, budget, _check_start(problem, start), on_evaluation
+    if len(candidates) == 1:
+        searches = [search_one(problem, candidates[0], *settings, check_jobs(n_jobs))]
+    else:
+        largest_first = sorted(candidates, key=lambda pair: -pair[0] * pair[1])
+        with Workers(n_jobs, share_memory=on_evaluation is not None) as workers:
+            found = workers.map(search_one, [(problem, pair, *settings) for pair in largest_first])
+        searches = [found[largest_first.index(pair)] for pair in candidates]
+    solution = conclude(problem, method, searches)
+    warn_if_trivial(solution)
+    return solution

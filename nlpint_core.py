@@ -1,0 +1,111 @@
+"""Compact-weight training of two-hidden-layer networks: the whole public interface.
+
+    import nlpint_core as nl
+
+    X, y = nl.make_dataset("spiral")
+    solution = nl.solve(nl.Problem(X, y))
+    small = nl.shrink(solution.network, X, y)
+
+`__all__` is a map of the paper by Ortega-Chávez and Fernández-Fernández (ICI2ST 2026): each name
+stands under the equation or section that it implements.
+"""
+
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+
+from nlpint.arithmetic.digests import digest
+from nlpint.arithmetic.elementary import exp, geomspace, log, sigmoid
+from nlpint.arithmetic.randomness import standard_normal
+from nlpint.arithmetic.sums import affine, ordered_mean, ordered_sum
+from nlpint.lower.datasets import DATASETS, fresh_points, make_dataset
+from nlpint.lower.definition import ACTIVATIONS
+from nlpint.lower.engine import DivergenceError
+from nlpint.lower.network import Network, Trajectory, count_parameters, initial_network
+from nlpint.lower.protocol import EPSILON_0, PROTOCOLS, Protocol
+from nlpint.upper.landscape import Landscape, landscape
+from nlpint.upper.lbfgsb import Descent, Iterate, finite_difference, kkt_residual, lbfgsb
+from nlpint.upper.parallel import parallel_map
+from nlpint.upper.problem import BASELINE, BOX, START, Evaluation, Problem
+from nlpint.upper.record import Search
+from nlpint.upper.solve import ARCHITECTURES, Solution, TrivialNetworkWarning, solve
+
+if _TYPE_CHECKING:
+    from nlpint.application.classifier import CompactClassifier
+    from nlpint.application.frames import read_table
+    from nlpint.presentation import embed, explore, figures, tables
+
+__all__ = [
+    # The network, eqs. (1) to (4), and its start, section 3.1
+    "Network",
+    "ACTIVATIONS",
+    "count_parameters",
+    "initial_network",
+    # The losses, the program and the Adam map, eqs. (7) to (12)
+    "Problem",
+    "Evaluation",
+    "Trajectory",
+    "DivergenceError",
+    "EPSILON_0",
+    "BOX",
+    # L-BFGS-B, eqs. (16) to (18)
+    "lbfgsb",
+    "Descent",
+    "Iterate",
+    "finite_difference",
+    "kkt_residual",
+    # Algorithm 1
+    "solve",
+    "Solution",
+    "Search",
+    "TrivialNetworkWarning",
+    "START",
+    "ARCHITECTURES",
+    "parallel_map",
+    # The experiments, section 5.1
+    "make_dataset",
+    "fresh_points",
+    "DATASETS",
+    "BASELINE",
+    "Protocol",
+    "PROTOCOLS",
+    # The same bits on every CPU, section 5.1.1
+    "digest",
+    "ordered_sum",
+    "ordered_mean",
+    "affine",
+    "exp",
+    "log",
+    "sigmoid",
+    "geomspace",
+    "standard_normal",
+    # The landscape and the sweep of γ, sections 5.5 and 5.7
+    "landscape",
+    "Landscape",
+    # Your own table
+    "CompactClassifier",
+    "read_table",
+    # Figures, tables and explorers
+    "figures",
+    "tables",
+    "explore",
+    "embed",
+]
+
+# These need matplotlib, ipywidgets, pandas or scikit-learn, so they load on first use.
+_LAZY_MODULES = ("figures", "tables", "explore", "embed")
+_LAZY_NAMES = {
+    "CompactClassifier": "nlpint.application.classifier",
+    "read_table": "nlpint.application.frames",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name in _LAZY_MODULES:
+        return _import_module(f"nlpint.presentation.{name}")
+    if name in _LAZY_NAMES:
+        return getattr(_import_module(_LAZY_NAMES[name]), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)
