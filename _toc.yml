@@ -1,0 +1,28 @@
+format: jb-book
+root: book/introduction
+parts:
+  - caption: The paper's method
+    numbered: 1
+    chapters:
+      - file: book/formulation
+      - file: book/theorems
+      - file: book/adam
+      - file: book/lbfgsb
+  - caption: The paper's results
+    numbered: 1
+    chapters:
+      - file: book/experiments
+      - file: book/landscape
+      - file: book/gamma
+      - file: book/bits
+  - caption: Beyond the paper
+    numbered: 1
+    chapters:
+  - caption: Reference
+    chapters:
+      - file: book/ledger
+      - file: book/notation
+      - file: book/api
+      - file: book/contributing
+      - file: book/troubleshooting
+      - file: book/bibliography

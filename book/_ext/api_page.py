@@ -1,0 +1,39 @@
+"""A directive that documents whatever `nlpint_core.__all__` holds, in its order."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Iterator
+from types import ModuleType
+
+from docutils import nodes
+from sphinx.util.docutils import SphinxDirective
+
+LAZY_MODULES = ("figures", "tables", "explore", "embed")
+
+
+def entries(module: ModuleType, names: list[str]) -> Iterator[str]:
+    """One autodoc directive for each name."""
+    yield f".. currentmodule:: {module.__name__}\n"
+    for name in names:
+        member = getattr(module, name)
+        if inspect.isclass(member):
+            yield f".. autoclass:: {name}\n   :members:\n"
+        elif callable(member):
+            yield f".. autofunction:: {name}\n"
+        else:
+            shown = tuple(member) if hasattr(member, "keys") else member
+            yield f".. py:data:: {name}\n\n   ``{' '.join(repr(shown).split())}``\n"
+
+
+class PublicInterface(SphinxDirective):
+    """With no argument, the names of `nlpint_core`; with one, those of that lazy module."""
+
+    optional_arguments = 1
+
+    def run(self) -> list[nodes.Node]:
+        import nlpint_core
+
+        module = getattr(nlpint_core, self.arguments[0]) if self.arguments else nlpint_core
+        names = [name for name in module.__all__ if name not in LAZY_MODULES]
+        return self.parse_text_to_nodes("\n".join(entries(module, names)))

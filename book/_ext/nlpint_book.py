@@ -1,0 +1,76 @@
+"""The book's Sphinx extension: quoted values, captions, the API page, and pages without Thebe."""
+
+from __future__ import annotations
+
+import re
+from typing import Any
+
+from api_page import PublicInterface
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.util import logging
+from sphinx.util.docutils import SphinxRole
+
+logger = logging.getLogger(__name__)
+
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_CHART = re.compile(r"Chart: (.+) \[data [0-9a-f]+\]")
+_EXPONENT = re.compile(r"(?<![\w.])(\d+(?:\.\d+)?)e([-+]\d+)\b")
+
+
+def typeset(text: str) -> str:
+    """Write -1.7e-03 as −1.7×10⁻³."""
+    text = _EXPONENT.sub(lambda m: f"{m[1]}×10{str(int(m[2])).translate(_SUPERSCRIPTS)}", text)
+    return re.sub(r"(?<!\w)-(?=\d)", "−", text)
+
+
+class QuotedValue(SphinxRole):
+    """{eval}`expression`, read from the output of the chapter's last cell.
+
+    MyST-NB's own role asks the kernel, and nbval would never see the answer.
+    """
+
+    def run(self) -> tuple[list[nodes.Node], list[nodes.system_message]]:
+        notebook = self.inliner.document["nb_renderer"].renderer.nb_client.notebook
+        cell = notebook.cells[-1]
+        printed = "".join(output.get("text", "") for output in cell.get("outputs", []))
+        values = dict(zip(cell.metadata.get("quotes", []), printed.splitlines(), strict=False))
+        if self.text not in values:
+            message = f"no value for {self.text}: run `make refresh`"
+            logger.warning(message, location=self.get_source_info())
+        return [nodes.inline(text=typeset(values.get(self.text, "?")), classes=["nl-value"])], []
+
+
+def mark_captions(app: Sphinx, doctree: nodes.document) -> None:
+    """Style as a caption each paragraph that opens with a bold "Figure" or "Table"."""
+    for paragraph in doctree.findall(nodes.paragraph):
+        first = next((child for child in paragraph.children if child.astext()), None)
+        if isinstance(first, nodes.strong) and first.astext().startswith(("Figure", "Table")):
+            paragraph["classes"].append("nl-caption")
+
+
+def describe_figures(app: Sphinx, doctree: nodes.document) -> None:
+    """Give each chart the alternative text that its plain-text form carries."""
+    for bundle in doctree.findall(nodes.container):
+        if bundle.get("nb_element") == "mime_bundle" and (match := _CHART.search(bundle.astext())):
+            for image in bundle.findall(nodes.image):
+                image["alt"] = match[1]
+
+
+def drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
+    """Remove Thebe's scripts, which are unused and raise an error by being declared twice."""
+    context["script_files"][:] = [
+        script
+        for script in context["script_files"]
+        if "thebe" not in f"{script.filename}{script.attributes.get('body', '')}".lower()
+    ]
+
+
+def setup(app: Sphinx) -> dict[str, bool]:
+    app.setup_extension("myst_nb")
+    app.add_role("eval", QuotedValue(), override=True)
+    app.add_directive("public-interface", PublicInterface)
+    app.connect("doctree-read", mark_captions)
+    app.connect("doctree-read", describe_figures)
+    app.connect("html-page-context", drop_thebe, priority=900)
+    return {"parallel_read_safe": True, "parallel_write_safe": True}

@@ -1,0 +1,124 @@
+"""Re-execute chapters and rewrite their outputs: `python book/_tools/refresh.py [CHAPTER ...]`.
+
+Prose quotes a result as {eval}`expression`. This tool stores each value where JupyterLab looks
+for it, and ends the chapter with a hidden cell that prints them all, for nbval and the book.
+"""
+
+from __future__ import annotations
+
+import argparse
+import ast
+import re
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+from nbclient.exceptions import CellExecutionError
+from nbformat import NotebookNode
+
+BOOK = Path(__file__).resolve().parents[1]
+QUOTE = re.compile(r"\{eval\}`([^`]+)`")
+METADATA = {
+    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+    "language_info": {"name": "python", "file_extension": ".py", "pygments_lexer": "ipython3"},
+}
+
+
+class QuoteError(Exception):
+    """A value quoted in prose cannot be evaluated, or does not last to the end of the chapter."""
+
+
+def quotes_in(cell: NotebookNode) -> list[str]:
+    return QUOTE.findall(cell.source) if cell.cell_type == "markdown" else []
+
+
+def formatted(source: str) -> str:
+    command = [sys.executable, "-m", "ruff", "format", "--stdin-filename", str(BOOK / "cell.py")]
+    result = subprocess.run(command, input=source, capture_output=True, encoding="utf-8")
+    return result.stdout.rstrip() if result.returncode == 0 else source
+
+
+def rewrite_quotes_cell(notebook: NotebookNode) -> None:
+    notebook.cells = [cell for cell in notebook.cells if "quotes" not in cell.metadata]
+    quotes = list(dict.fromkeys(quote for cell in notebook.cells for quote in quotes_in(cell)))
+    if quotes:
+        comment = "# The values quoted in the prose, for nbval. `make refresh` writes this cell."
+        source = formatted(f'{comment}\nprint({", ".join(quotes)}, sep="\\n")')
+        hidden = {"source_hidden": True, "outputs_hidden": True}
+        metadata = {"quotes": quotes, "tags": ["remove-cell"], "jupyter": hidden}
+        notebook.cells.append(nbformat.v4.new_code_cell(source, metadata=metadata, id="quotes"))
+
+
+def evaluate_quotes(client: NotebookClient, cell: NotebookNode) -> list[tuple[str, str]]:
+    """Evaluate a prose cell's expressions, keep them in its metadata, and return them."""
+    cell.metadata.pop("user_expressions", None)
+    expressions = {quote: f"str({quote})" for quote in quotes_in(cell)}
+    if not expressions:
+        return []
+    reply = client.wait_for_reply(client.kc.execute("", silent=True, user_expressions=expressions))
+    results = reply["content"]["user_expressions"]
+    for quote, result in results.items():
+        if result["status"] != "ok":
+            raise QuoteError(f"{quote} raised {result['ename']}: {result['evalue']}")
+    cell.metadata.user_expressions = [{"expression": q, "result": results[q]} for q in expressions]
+    return [(q, ast.literal_eval(results[q]["data"]["text/plain"])) for q in expressions]
+
+
+def execute(notebook: NotebookNode, folder: Path) -> None:
+    resources = {"metadata": {"path": str(folder)}}
+    client = NotebookClient(
+        notebook, timeout=600, record_timing=False, coalesce_streams=True, resources=resources
+    )
+    in_place: list[tuple[str, str]] = []
+    with client.setup_kernel():
+        for index, cell in enumerate(notebook.cells):
+            if cell.cell_type == "code":
+                client.execute_cell(cell, index, execution_count=client.code_cells_executed + 1)
+            else:
+                in_place += evaluate_quotes(client, cell)
+    if in_place:
+        last = notebook.cells[-1]
+        at_end = dict(zip(last.metadata.quotes, last.outputs[0].text.splitlines(), strict=True))
+        for quote, value in in_place:
+            if at_end[quote] != value:
+                raise QuoteError(
+                    f"{quote} is {value} where it is quoted and {at_end[quote]} at the end: "
+                    "give the later value a name of its own"
+                )
+
+
+def forget_widget_ids(notebook: NotebookNode) -> None:
+    """Widget ids are random, and mean nothing once the kernel has gone."""
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
+
+
+def refresh(notebook: NotebookNode, path: Path) -> None:
+    """Execute `notebook` and write it to `path`, which is left alone if anything fails."""
+    notebook.metadata = nbformat.from_dict(METADATA)
+    rewrite_quotes_cell(notebook)
+    execute(notebook, path.parent)
+    forget_widget_ids(notebook)
+    draft = path.with_suffix(".draft")
+    nbformat.write(notebook, draft)
+    draft.replace(path)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Re-execute chapters and rewrite their outputs.")
+    parser.add_argument("chapters", nargs="*", type=Path, help="notebooks (default: all)")
+    for path in parser.parse_args().chapters or sorted(BOOK.glob("*.ipynb")):
+        started = time.perf_counter()
+        try:
+            refresh(nbformat.read(path, as_version=4), path)
+        except (CellExecutionError, QuoteError, OSError) as error:
+            sys.exit(f"{path} was not rewritten: {error}")
+        print(f"{path.name}: {time.perf_counter() - started:.0f} s")
+
+
+if __name__ == "__main__":
+    main()

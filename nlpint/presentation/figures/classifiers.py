@@ -1,0 +1,94 @@
+"""Data sets, decision boundaries and weights: the paper's Figures 3 and 7."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+
+from nlpint.arithmetic.arrays import Array, Labels
+from nlpint.lower.network import Network
+from nlpint.presentation.figures.chart import BLUE, RED, WIDTH, Chart, canvas, chart, styled
+
+_PALE = LinearSegmentedColormap.from_list("pale", ["#b5d7ec", "white", "#f6cdae"])
+_SIGNED = LinearSegmentedColormap.from_list(
+    "signed", ["#40004b", "#9970ab", "w", "#5aae61", "#00441b"]
+)
+
+
+def draw_points(axes: Axes, X: Array, y: Labels, size: float = 7) -> None:
+    for label, colour, marker in [(0, BLUE, "o"), (1, RED, "^")]:
+        first, second = X[y == label].T
+        axes.scatter(first, second, size, colour, marker=marker, lw=0, label=f"class {label}")
+    axes.set(xlabel="$x_1$", ylabel="$x_2$", aspect="equal")
+
+
+def draw_boundary(axes: Axes, net: Network, X: Array, y: Labels) -> Array:
+    """Shade the plane by ŷ, and return the values shaded."""
+    if net.sizes[0] != 2 or net.n_classes != 2:
+        raise ValueError(
+            f"this figure needs two inputs and two classes; the network has {net.sizes[0]} and "
+            f"{net.n_classes}"
+        )
+    ticks = np.linspace(X.min() - 0.3, X.max() + 0.3, 160)
+    plane = np.stack(np.meshgrid(ticks, ticks), axis=-1)
+    chance = net.predict_proba(plane.reshape(-1, 2))[:, 1].reshape(plane.shape[:2])
+    axes.pcolormesh(ticks, ticks, chance, cmap=_PALE, vmin=0, vmax=1, shading="gouraud")
+    if chance.min() < 0.5 < chance.max():
+        axes.contour(ticks, ticks, chance, [0.5], colors="black", linewidths=0.9)
+    draw_points(axes, X, y)
+    return chance
+
+
+@styled
+def datasets(samples: Mapping[str, tuple[Array, Labels]]) -> Chart:
+    """The paper's Figure 3: one panel for each `name: (X, y)`."""
+    rows = (len(samples) + 2) // 3
+    figure, panels = canvas(rows, 3, height=2.6 * rows, squeeze=False)
+    for axes, (name, (X, y)) in zip(panels.flat, samples.items(), strict=False):
+        draw_points(axes, X, y)
+        axes.set_title(name)
+        reach = max(2.7, 1.05 * np.abs(X).max())
+        axes.set(xlim=(-reach, reach), ylim=(-reach, reach))
+    for axes in panels.flat[len(samples) :]:
+        axes.set_axis_off()
+    figure.legend(*panels[0, 0].get_legend_handles_labels(), loc=(0.77, 0.2), markerscale=2.5)
+    alt = f"Scatter plots of two classes of points in the plane: {', '.join(samples)}."
+    return chart(figure, *(part for sample in samples.values() for part in sample), alt=alt)
+
+
+@styled
+def boundaries(X: Array, y: Labels, networks: Mapping[str, Network]) -> Chart:
+    """The paper's Figure 7: the curve ŷ = ½ of each `title: network`, over the data."""
+    count = len(networks)
+    figure, panels = canvas(1, count, height=min(3.9, WIDTH / count + 0.6), squeeze=False)
+    shaded = []
+    for axes, (title, net) in zip(panels.flat, networks.items(), strict=True):
+        shaded.append(draw_boundary(axes, net, X, y))
+        axes.set_title(f"{title}\n$\\|W\\|_F$ = {net.norm:.1f}, accuracy {net.accuracy(X, y):.2%}")
+        axes.title.set_fontsize(10)
+        axes.label_outer()
+    alt = f"Decision boundaries drawn over the training points, for: {'; '.join(networks)}."
+    return chart(figure, X, y, *shaded, alt=alt)
+
+
+@styled
+def boundaries_and_weights(X: Array, y: Labels, networks: Mapping[str, Network]) -> Chart:
+    """Each network's decision boundary above its middle weight matrix, on one colour scale."""
+    figure = Figure(figsize=(WIDTH, 5.9))
+    top, bottom = figure.subplots(2, len(networks), height_ratios=[2, 1.05], squeeze=False)
+    limit = max(np.abs(net.weights[1]).max() for net in networks.values()) / 2
+    data = []
+    for above, below, (title, net) in zip(top, bottom, networks.items(), strict=True):
+        data += [draw_boundary(above, net, X, y), net.theta]
+        above.set_title(f"{title}\n$\\|W\\|_F$ = {net.norm:.1f}, accuracy {net.accuracy(X, y):.1%}")
+        image = below.imshow(net.weights[1].T, cmap=_SIGNED, vmin=-limit, vmax=limit)
+        below.set(xlabel="unit of hidden layer 1", ylabel="unit of layer 2")
+        below.spines[:].set_visible(True)
+    figure.colorbar(image, ax=bottom, label="weight", extend="both", shrink=0.9, aspect=12)
+    alt = f"""Decision boundaries, each above a map of the network's middle weight matrix, in which
+        white is zero, for: {"; ".join(networks)}."""
+    return chart(figure, X, y, *data, alt=alt)

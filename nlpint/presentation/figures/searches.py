@@ -1,0 +1,163 @@
+"""The upper level at work: the paper's Figures 5 and 6, and the effect of γ."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
+from numpy.typing import ArrayLike
+
+from nlpint.arithmetic.arrays import Array
+from nlpint.arithmetic.elementary import log10
+from nlpint.presentation.figures.chart import (
+    BLUE,
+    GREEN,
+    GREY,
+    RED,
+    WIDTH,
+    Chart,
+    canvas,
+    chart,
+    styled,
+)
+from nlpint.presentation.figures.generic import DASHES, MARKERS
+from nlpint.upper.landscape import Landscape
+from nlpint.upper.lbfgsb import Descent
+from nlpint.upper.solve import Solution
+
+_PLANE = {"xlabel": r"$\log_{10}\lambda$", "ylabel": r"$\log_{10}\alpha$"}
+
+
+@styled
+def descent(
+    function: Callable[..., Any], bounds: ArrayLike, ours: Descent, others: Mapping[str, ArrayLike]
+) -> Chart:
+    """An L-BFGS-B run over the level sets of a positive `function(x1, x2)`, and `label: points`."""
+    (left, right), (bottom, top) = np.asarray(bounds, dtype=np.float64)
+    across, up = (
+        np.linspace(left - 0.2, right + 0.7, 200),
+        np.linspace(bottom - 0.2, top + 0.2, 200),
+    )
+    heights = function(*np.meshgrid(across, up))
+    path = np.array([iterate.x for iterate in ours.iterates])
+    figure, axes = canvas(width=6.6, height=4)
+    axes.contour(across, up, np.log1p(heights), 14, colors="#bbbbbb", linewidths=0.6)
+    axes.add_patch(Rectangle((left, bottom), right - left, top - bottom, fill=False, label="box"))
+    axes.plot(*path.T, ".-", lw=1.2, label="nl.lbfgsb")
+    for label, points in others.items():
+        axes.plot(*np.transpose(np.asarray(points)), "o", mfc="none", ms=9, label=label)
+    axes.annotate("start", path[0], (-8, -14), textcoords="offset points")
+    axes.set(xlabel="$x_1$", ylabel="$x_2$")
+    figure.legend(loc="outside upper center", ncols=3)
+    alt = "The iterates of L-BFGS-B inside a rectangle, drawn over the level sets of the function."
+    return chart(figure, heights, path, *others.values(), alt=alt)
+
+
+@styled
+def progress(panels: Mapping[str, Mapping[str, Solution]]) -> Chart:
+    """The paper's Figure 5: the best f so far, in one panel for each `title: {label: solution}`."""
+    figure, grid = canvas(1, len(panels), sharey=True, squeeze=False)
+    data = []
+    for axes, (title, solutions) in zip(grid.flat, panels.items(), strict=True):
+        for (label, solution), dashes in zip(solutions.items(), cycle(DASHES)):
+            data.append(np.minimum.accumulate([each.f for each in solution.history]))
+            counts = np.arange(1, len(data[-1]) + 1)
+            axes.step(counts, data[-1], where="post", ls=dashes, label=label)
+        axes.set(title=title, xlabel="evaluations of $f$", xscale="log")
+    grid[0, 0].set(ylabel="best $f$ so far", ylim=(0, None))
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=5)
+    alt = f"The best objective so far against the number of evaluations: {'; '.join(panels)}."
+    return chart(figure, *data, alt=alt)
+
+
+def _path(solution: Solution) -> Array:
+    """Rows of (log₁₀ λ, log₁₀ α, f): each new best point of the search."""
+    points = np.array([(each.lam, each.alpha, each.f) for each in solution.history])
+    best = points[points[:, 2] == np.minimum.accumulate(points[:, 2])]
+    return np.column_stack([log10(best[:, :2]), best[:, 2]])
+
+
+def _draw_paths(axes: Axes, grid: Landscape, paths: Mapping[str, Array], dimensions: int) -> None:
+    look: dict[str, Any] = {"mec": "black", "mew": 0.7, "clip_on": False, "zorder": 10}
+    for (label, path), colour, marker in zip(paths.items(), cycle([RED, "white"]), cycle(MARKERS)):
+        points = path[:, :dimensions].T
+        axes.plot(*points, color=colour, marker=marker, label=label, **look)
+    best = [[log10(grid.best.lam)], [log10(grid.best.alpha)], [grid.best.f]][:dimensions]
+    axes.plot(*best, "*", color="#F0E442", ms=14, label="best on the grid", **look)
+
+
+@styled
+def surface(grid: Landscape, searches: Mapping[str, Solution] | None = None) -> Chart:
+    """The paper's Figure 6: f in three dimensions and as level sets, with each search's path."""
+    plane = np.meshgrid(log10(grid.lams), log10(grid.alphas), indexing="ij")
+    paths = {label: _path(solution) for label, solution in (searches or {}).items()}
+    figure = Figure(figsize=(WIDTH, 3.8))
+    solid: Any = figure.add_subplot(1, 2, 1, projection="3d", computed_zorder=False)
+    flat = figure.add_subplot(1, 2, 2)
+    solid.plot_surface(*plane, grid.f, cmap="viridis", lw=0.2, edgecolor="white")
+    solid.view_init(elev=30, azim=125)
+    solid.set_box_aspect(None, zoom=0.9)
+    solid.set(zlabel="$f$", yticks=[-4, -3, -2], **_PLANE)
+    solid.tick_params(pad=0)
+    figure.colorbar(flat.contourf(*plane, grid.f, 16), label="$f$")
+    flat.set(**_PLANE)
+    _draw_paths(solid, grid, paths, 3)
+    _draw_paths(flat, grid, paths, 2)
+    figure.legend(*flat.get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    alt = """The upper objective over the logarithms of the penalty and the learning rate, as a
+        surface and as level sets, with the grid's best point marked."""
+    return chart(figure, *plane, grid.f, *paths.values(), alt=alt)
+
+
+@styled
+def parts(grid: Landscape) -> Chart:
+    """The cross-entropy, the norm and the accuracy over a grid, one cell for each point."""
+    figure, panels = canvas(1, 3, height=3.1, sharey=True)
+    values = {"BCE": grid.bce, r"$\|W_N\|_F$": grid.norm, "accuracy (%)": 100 * grid.accuracy}
+    for axes, (label, value) in zip(panels, values.items(), strict=True):
+        mesh = axes.pcolormesh(log10(grid.lams), log10(grid.alphas), value.T)
+        figure.colorbar(mesh, label=label, location="top")
+        axes.set(**_PLANE)
+        axes.label_outer()
+    alt = "Three heat maps over the penalty and the learning rate: loss, norm and accuracy."
+    return chart(figure, grid.lams, grid.alphas, *values.values(), alt=alt)
+
+
+@styled
+def envelope(grid: Landscape, gammas: Sequence[float] | Array, marks: Mapping[str, float]) -> Chart:
+    """Each grid point's f as a line in γ, their lower envelope, and a rule at each `label: γ`."""
+    lines = np.array(
+        [each.fit + np.asarray(gammas) * each.squared_norm for each in grid.evaluations]
+    )
+    figure, axes = canvas(width=6.6, height=3.5)
+    axes.plot(gammas, lines.T, color="#cccccc", lw=0.5)[0].set_label("one grid point")
+    axes.plot(gammas, lines.min(axis=0), color=BLUE, lw=2.5, label="the best point")
+    for (label, gamma), colour, dashes in zip(
+        marks.items(), cycle([GREY, RED]), cycle([":", "--"])
+    ):
+        axes.axvline(gamma, color=colour, ls=dashes, label=label)
+    axes.set(xlabel=r"$\gamma$", ylabel="$f$", ylim=(0, 1.4 * lines.min(axis=0).max()))
+    axes.margins(x=0)
+    axes.legend(loc="lower right")
+    alt = "Many straight lines of f against gamma, and the concave curve beneath them all."
+    return chart(figure, gammas, lines, list(marks.values()), alt=alt)
+
+
+@styled
+def trade_off(grid: Landscape) -> Chart:
+    """Accuracy against norm for every grid point, with those that some γ would choose."""
+    chosen = np.array([(each.norm, 100 * each.accuracy) for _, each in grid.minimisers()])
+    figure, axes = canvas(width=6.6, height=3.5)
+    axes.plot(grid.norm.ravel(), 100 * grid.accuracy.ravel(), ".", c="#bbbbbb", label="grid points")
+    axes.plot(*chosen.T, "o:", color=BLUE, label=r"the minimiser for some $\gamma$")
+    best = grid.best.norm, 100 * grid.best.accuracy
+    axes.plot(*best, "*", color=GREEN, ms=15, label=rf"the minimiser for $\gamma$ = {grid.gamma:g}")
+    axes.set(xlabel=r"$\|W_N\|_F$", ylabel="accuracy (%)")
+    axes.legend(loc="lower right")
+    alt = "Accuracy against weight norm for every grid point, with the minimisers joined up."
+    return chart(figure, grid.norm, grid.accuracy, chosen, best, alt=alt)

@@ -1,0 +1,18 @@
+"""The book's tables and numerical checks, and the paper's values to set them beside."""
+
+from nlpint.presentation.tables.published import PAPER, Comparison, Paper
+from nlpint.presentation.tables.results import compare, compare_solution, table_1, table_2
+from nlpint.presentation.tables.table import Link, Table, check
+
+__all__ = [
+    "Table",
+    "Link",
+    "check",
+    "PAPER",
+    "Paper",
+    "Comparison",
+    "compare",
+    "compare_solution",
+    "table_1",
+    "table_2",
+]

@@ -1,0 +1,117 @@
+"""A table that reads well in a notebook and on a terminal, and is checked to the last bit."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from html import escape
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from nlpint.arithmetic.digests import digest
+
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+class Link(NamedTuple):
+    """A cell that links to `target`."""
+
+    text: str
+    target: str
+
+
+class Table:
+    """Rows of text and numbers.
+
+    `columns` maps each heading to a format, such as ".3f", ".1%" or "" for text. Cells show
+    rounded values; the plain-text form ends with a digest of the exact ones, for nbval.
+    """
+
+    def __init__(self, columns: Mapping[str, str], rows: Iterable[Sequence[Any]]) -> None:
+        self.columns = dict(columns)
+        self.rows = tuple(tuple(row) for row in rows)
+        for number, row in enumerate(self.rows, start=1):
+            if len(row) != len(self.columns):
+                raise ValueError(
+                    f"row {number} has {len(row)} cells and the table has {len(self.columns)} "
+                    "columns: give one cell for each column"
+                )
+
+    def __getitem__(self, heading: str) -> list[Any]:
+        """The exact values of one column."""
+        if heading not in self.columns:
+            raise KeyError(f"no column {heading!r}: choose from {list(self.columns)}")
+        index = list(self.columns).index(heading)
+        return [row[index] for row in self.rows]
+
+    @property
+    def digest(self) -> str:
+        """A digest of every number in the table, at full precision."""
+        numbers = [cell for row in self.rows for cell in row if isinstance(cell, Real)]
+        return digest(numbers)[:16]
+
+    def __str__(self) -> str:
+        formats = self.columns.values()
+        lines = [list(self.columns), *(list(map(_text, row, formats)) for row in self.rows)]
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        lines.insert(1, ["-" * width for width in widths])
+        layout = [f"{'>' if f else '<'}{w}" for f, w in zip(formats, widths, strict=True)]
+        return "\n".join("  ".join(map(format, line, layout)).rstrip() for line in lines)
+
+    def __repr__(self) -> str:
+        return f"{self}\n[data {self.digest}]"
+
+    def _repr_html_(self) -> str:
+        formats = self.columns.values()
+        head = "".join(
+            f'<th style="text-align:{"right" if spec else "left"}">{escape(heading)}</th>'
+            for heading, spec in self.columns.items()
+        )
+        body = "\n".join(f"<tr>{''.join(map(_html, row, formats))}</tr>" for row in self.rows)
+        # The two "ignore" classes keep a "$" in a cell from being read as mathematics.
+        return (
+            '<div class="nl-table tex2jax_ignore mathjax_ignore" style="overflow-x:auto">'
+            f"<table><thead><tr>{head}</tr></thead><tbody>\n{body}\n</tbody></table></div>"
+        )
+
+
+def _text(cell: Any, spec: str) -> str:
+    if isinstance(cell, Link):
+        return cell.text
+    if isinstance(cell, bool | np.bool_):
+        return "yes" if cell else "no"
+    if isinstance(cell, Real):
+        return format(cell, spec)
+    return "–" if cell is None else str(cell)
+
+
+def _html(cell: Any, spec: str) -> str:
+    text = escape(_text(cell, spec))
+    if isinstance(cell, Link):
+        text = f'<a href="{escape(cell.target)}">{text}</a>'
+    elif isinstance(cell, Real):
+        text = re.sub(
+            r"e([-+]\d+)", lambda m: "×10" + str(int(m[1])).translate(_SUPERSCRIPTS), text
+        )
+        text = text.replace("-", "−")
+    style = "text-align:right;white-space:nowrap" if spec else "text-align:left"
+    return f'<td style="{style}">{text}</td>'
+
+
+def check(
+    claim: str, value: float, *, at_least: float | None = None, at_most: float | None = None
+) -> None:
+    """Print `value` in full with its margin to the bounds; raise AssertionError if it has none."""
+    value = float(value)
+    margins = [] if at_least is None else [value - at_least]
+    margins += [] if at_most is None else [at_most - value]
+    if not margins:
+        raise ValueError("a check needs a bound: give at_least, at_most or both")
+    statement = ("" if at_least is None else f"{at_least:.6g} ≤ ") + repr(value)
+    statement += "" if at_most is None else f" ≤ {at_most:.6g}"
+    report = f"{claim}: {statement} (margin {min(margins):.3g})"
+    if not all(margin >= 0 for margin in margins):  # NaN fails too
+        raise AssertionError(report)
+    print("✓", report)
