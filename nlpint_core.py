@@ -27,6 +27,7 @@ from nlpint.upper.lbfgsb import Descent, Iterate, finite_difference, kkt_residua
 from nlpint.upper.parallel import parallel_map
 from nlpint.upper.problem import BASELINE, BOX, START, Evaluation, Problem
 from nlpint.upper.record import Search
+from nlpint.upper.shrinking import ShrinkingPath, ShrinkingStep, shrink, shrinking_path
 from nlpint.upper.solve import ARCHITECTURES, Solution, TrivialNetworkWarning, solve
 
 if _TYPE_CHECKING:
@@ -81,6 +82,11 @@ __all__ = [
     # The landscape and the sweep of γ, sections 5.5 and 5.7
     "landscape",
     "Landscape",
+    # Beyond the paper: from a small norm to a small network
+    "shrink",
+    "shrinking_path",
+    "ShrinkingPath",
+    "ShrinkingStep",
     # Your own table
     "CompactClassifier",
     "read_table",

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arithmetic.arrays import Array, Labels, aligned_zeros, frozen
 from ..arithmetic.sums import LANES, ordered_sum
-from . import definition
+from . import checks, definition
 from .kernels.layout import Workspace, make_workspace, pack
 from .kernels.passes import gram_matrix
 from .kernels.tangents import run_tangents
@@ -31,22 +31,36 @@ class Sample:
     X: Array
     y: Labels
     shares: Array
-    n_outputs: int
+    n_classes: int
 
     @classmethod
-    def weighted(cls, X: Array, y: Labels, weights: Array, n_outputs: int) -> "Sample":
-        return cls(X, y, frozen(weights / ordered_sum(weights)), n_outputs)
+    def checked(
+        cls, X: Any, y: Any, weights: Any, shape: tuple[int, int] | None = None, role: str = ""
+    ) -> "Sample":
+        """Check a user's rows, against a network's (inputs, classes) if `shape` is given."""
+        n_inputs, n_classes = shape or (None, None)
+        X = checks.check_features(X, n_inputs, f"{role}X")
+        y = checks.check_labels(y, len(X), n_classes, f"{role}y")
+        weights = checks.check_sample_weight(weights, len(X))
+        return cls(X, y, frozen(weights / ordered_sum(weights)), n_classes or int(y.max()) + 1)
+
+    @classmethod
+    def held_out(cls, validation: Any, shape: tuple[int, int]) -> "Sample":
+        if not isinstance(validation, tuple | list) or len(validation) not in (2, 3):
+            raise ValueError("validation must be (X, y) or (X, y, sample_weight)")
+        X, y, weights = (*validation, None)[:3]
+        return cls.checked(X, y, weights, shape, "validation ")
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Packed blocks would double the size of a pickle, and lose their alignment.
-        return Sample, (self.X, self.y, self.shares, self.n_outputs)
+        return Sample, (self.X, self.y, self.shares, self.n_classes)
 
     def __len__(self) -> int:
         return len(self.y)
 
     @cached_property
     def blocks(self) -> Array:
-        targets = definition.targets(self.y, self.n_outputs)
+        targets = definition.targets(self.y, 1 if self.n_classes == 2 else self.n_classes)
         return pack(self.X, np.ones((len(self), 1)), targets, self.shares[:, None])
 
     def logits(self, net: Network) -> Array:

@@ -197,6 +197,12 @@ class Network:
         return result
 
 
+def check_network(net: Any) -> Network:
+    if not isinstance(net, Network):
+        raise ValueError(f"net must be a Network, got {type(net).__name__}")
+    return net
+
+
 def outputs_of_blocks(net: Network, blocks: Array, n_rows: int, layer: int = 2) -> Array:
     """Run the engine's forward pass on rows that are already checked and packed."""
     code = activation_code(net.activation)

@@ -13,7 +13,7 @@ from ..arithmetic.arrays import Array, Labels, frozen
 from ..arithmetic.sums import dot
 from ..lower import checks, definition, engine
 from ..lower.engine import DivergenceError, Sample
-from ..lower.network import Network, from_theta, initial_network, layer_sizes
+from ..lower.network import Network, check_network, from_theta, initial_network
 from ..lower.protocol import Protocol, resolve_protocol
 
 Box = tuple[tuple[float, float], tuple[float, float]]
@@ -115,30 +115,16 @@ class Problem:
         sample_weight: ArrayLike | None = None,
         validation: tuple[ArrayLike, ...] | None = None,
     ) -> None:
-        features = checks.check_features(X)
-        labels = checks.check_labels(y, len(features))
-        weights = checks.check_sample_weight(sample_weight, len(features))
+        training = scoring = Sample.checked(X, y, sample_weight)
+        if validation is not None:
+            scoring = Sample.held_out(validation, (training.X.shape[1], training.n_classes))
+        self.__dict__.update(n_classes=training.n_classes, _training=training, _scoring=scoring)
         self._set(widths=widths, gamma=gamma, steps=steps, activation=activation)
         self._set(protocol=protocol, seed=seed, box=box)
-        n_classes = int(labels.max()) + 1
-        n_outputs = layer_sizes(self.widths, features.shape[1], n_classes)[3]
-        training = Sample.weighted(features, labels, weights, n_outputs)
-        self.__dict__.update(n_classes=n_classes, _training=training, _scoring=training)
-        if validation is not None:
-            self.__dict__.update(_scoring=self._check_validation(validation))
 
     def _set(self, **settings: Any) -> None:
         for name, value in settings.items():
             self.__dict__[name] = _SETTINGS[checks.check_choice("setting", name, _SETTINGS)](value)
-
-    def _check_validation(self, validation: Any) -> Sample:
-        if not isinstance(validation, tuple | list) or len(validation) not in (2, 3):
-            raise ValueError("validation must be (X, y) or (X, y, sample_weight)")
-        X, y, weights = (*validation, None)[:3]
-        X = checks.check_features(X, self.X.shape[1], "validation X")
-        y = checks.check_labels(y, len(X), self.n_classes, "validation y")
-        weights = checks.check_sample_weight(weights, len(X))
-        return Sample.weighted(X, y, weights, self._training.n_outputs)
 
     def __repr__(self) -> str:
         return (
@@ -179,9 +165,7 @@ class Problem:
         )
 
     def _check_network(self, net: Network) -> Network:
-        if not isinstance(net, Network):
-            raise ValueError(f"net must be a Network, got {type(net).__name__}")
-        if (net.sizes[0], net.n_classes) != (self.X.shape[1], self.n_classes):
+        if (check_network(net).sizes[0], net.n_classes) != (self.X.shape[1], self.n_classes):
             raise ValueError(
                 f"the network takes {net.sizes[0]} columns and {net.n_classes} classes, but the "
                 f"data have {self.X.shape[1]} and {self.n_classes}"
