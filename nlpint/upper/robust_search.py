@@ -32,18 +32,22 @@ SURVEY = (
     (0.02, 0.15),
     (2.0, 0.04),
 )
-LEADERS = (0, 0, 1, 2)  # the ranks around which one round's points are placed
-WIDEST, TIGHTEST = 0.35, 0.04  # half-widths of the scatter in log₁₀ λ, first round and last
+DECADES = np.array([1e1, 1e2, 1e3, 1e4])
+LEADERS = (0, 0, 0, 1)  # the ranks around which one round's points are placed
+WIDEST, TIGHTEST = 0.35, 0.06  # half-widths of the scatter in log₁₀ λ, first round and last
 ASPECT = np.array([1.0, 0.7])
 # Steps of the additive recurrence that fills a square most evenly (1/ρ and 1/ρ², ρ³ = ρ + 1).
 RECURRENCE = np.array([0.7548776662466927, 0.5698402909980532])
-AGREEING, AGREEMENT = 6, 2e-4  # stop when this many leaders are within this fraction of the best
+AGREEING, AGREEMENT = 6, 4e-4  # stop when this many leaders are within this fraction of the best
 
 
 def _survey(recorder: Recorder, start: Point | None, count: int) -> list[Point]:
     lower, upper = np.array(recorder.problem.box).T
     centre = np.clip([2.0 * recorder.problem.gamma, upper[1]], lower, upper)
-    points = [(lam, alpha) for lam, alpha in np.clip(centre * SURVEY, lower, upper).tolist()]
+    # With a tiny γ, validation data may call for a λ far above it: try each decade between.
+    decades = [(lam, 0.4 * upper[1]) for lam in upper[0] / DECADES if lam > 8.0 * centre[0]]
+    places = np.clip([*centre * SURVEY, *decades], lower, upper)
+    points = [(lam, alpha) for lam, alpha in places.tolist()]
     return list(dict.fromkeys([start, *points] if start else points))[:count]
 
 
@@ -62,9 +66,9 @@ def robust_search(recorder: Recorder, start: Point | None) -> Descent:
         for index, radius in enumerate(geomspace(WIDEST, TIGHTEST, max(n_rounds, 2))):
             # The plateau is flat, so a point on it leads nowhere, however low its f.
             ranked = sorted(recorder.history, key=lambda each: (each.trivial, each.f, each.alpha))
-            if len(ranked) >= AGREEING and not ranked[AGREEING - 1].trivial:
-                if ranked[AGREEING - 1].f < (1.0 + AGREEMENT) * ranked[0].f:
-                    return Descent((), f"the best {AGREEING} points agree to {AGREEMENT:.2%}")
+            close = (1.0 + AGREEMENT) * ranked[0].f
+            if sum(each.f < close and not each.trivial for each in ranked) >= AGREEING:
+                return Descent((), f"the best {AGREEING} points agree to {AGREEMENT:.2%}")
             leaders = [ranked[min(rank, len(ranked) - 1)] for rank in LEADERS]
             centres = axes.to_log([(each.lam, each.alpha) for each in leaders])
             offsets = radius * ASPECT * _scatter(1 + index * len(LEADERS), len(LEADERS))
