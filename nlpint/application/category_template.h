@@ -1,0 +1,51 @@
+
+/* Categories, column after column. A null pointer stands for a missing value. */
+static const char *const ${name}_categories[] = {$categories};
+
+static const ${name}_real ${name}_shares[] = {$shares};
+
+static const char *const ${name}_missing_words[] = {$missing_words};
+
+static inline int ${name}_is_space(char c)
+{
+    return c == ' ' || (c >= '\t' && c <= '\r');
+}
+
+static inline int ${name}_lower(char c)
+{
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
+/* Whether text is word, apart from spacing, final full stops and, if asked, ASCII letter case. */
+static inline int ${name}_spells(const char *text, const char *word, int any_case)
+{
+    while (${name}_is_space(*text)) text++;
+    for (; *text && *word; text++, word++) {
+        if (*word == ' ' && ${name}_is_space(*text)) {
+            while (${name}_is_space(text[1])) text++;
+        } else if (any_case ? ${name}_lower(*text) != ${name}_lower(*word) : *text != *word) {
+            break;
+        }
+    }
+    while (*word == '.') word++;
+    while (*text == '.') text++;
+    while (${name}_is_space(*text)) text++;
+    return !*text && !*word;
+}
+
+/* What to put in row[column] for a category's text (UTF-8): its number, -1 for one that the
+ * model has not seen, or ${NAME}_MISSING. */
+static inline ${name}_real ${name}_category(int column, const char *text)
+{
+    static const unsigned char any_case[] = {$any_case};
+    if (!text) return ${NAME}_MISSING;
+    for (int k = 0; k < ${name}_columns[column].n_categories; k++) {
+        int at = ${name}_columns[column].first_category + k;
+        const char *word = ${name}_categories[at];
+        if (word && ${name}_spells(text, word, any_case[at])) return (${name}_real)k;
+    }
+    for (int k = 0; k < $n_missing_words; k++) {
+        if (${name}_spells(text, ${name}_missing_words[k], 1)) return ${NAME}_MISSING;
+    }
+    return -1;
+}

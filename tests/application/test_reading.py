@@ -1,0 +1,222 @@
+"""However a table is saved, the same cells come out; what is doubtful is refused by name."""
+
+import csv
+import io
+import re
+import unicodedata
+import zipfile
+from fractions import Fraction
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+import nlpint_core as nl
+from nlpint.application import limits
+from nlpint.application.labels import read_target
+from nlpint.application.reading import read_file
+
+HEADER = ["length", "mass", "colour", "kind"]
+ROWS = [
+    [1.25, 1200, "grün", "a"],
+    [-0.5, 980, "red, dark", "b"],
+    [1234.5, None, "blue", "a"],
+    [3.125, 1234567, None, "b"],
+]
+
+
+def written(separator=",", number=str, gap="", header=HEADER, **dialect):
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=separator, lineterminator="\n", **dialect)
+    writer.writerow(header)
+    for row in ROWS:
+        writer.writerow(gap if c is None else c if isinstance(c, str) else number(c) for c in row)
+    return text.getvalue()
+
+
+def continental(number):
+    return f"{number:,}".translate(str.maketrans(",.", ".,"))
+
+
+CLEAN = written()
+SAVED = {
+    "clean": CLEAN,
+    "tabs": written("\t"),
+    "bars": written("|"),
+    "semicolons": written(";"),
+    "decimal commas": written(";", lambda x: str(x).replace(".", ",")),
+    "quoted decimal commas": written(",", lambda x: str(x).replace(".", ",")),
+    "thousands commas": written(",", "{:,}".format),
+    "thousands points": written(";", continental),
+    "thousands spaces": written(";", lambda x: continental(x).replace(".", "\u202f")),
+    "thousands apostrophes": written(";", lambda x: f"{x:,}".replace(",", "'")),
+    "exponents": written(",", "{:.8E}".format),
+    "currency": written(",", lambda x: f"${x}".replace("$-", "-$")),
+    "typographic minus": CLEAN.replace("-", "−"),
+    "all quoted": written(quoting=csv.QUOTE_ALL),
+    "crlf": CLEAN.replace("\n", "\r\n"),
+    "cr": CLEAN.replace("\n", "\r"),
+    "bom": CLEAN.encode("utf-8-sig"),
+    "utf-16": written("\t").encode("utf-16"),
+    "utf-16 without bom": CLEAN.encode("utf-16-be"),
+    "windows-1252": CLEAN.encode("cp1252"),
+    "decomposed accents": unicodedata.normalize("NFD", CLEAN),
+    "title": "Survey, spring\n\n" + CLEAN,
+    "padded title": "Survey;;;\n;;;\n" + written(";", continental),
+    "export details": "Exported,2024-01-31\nRows,4\n" + CLEAN,
+    "declared separator": "sep=;\n" + written(";"),
+    "empty rows": CLEAN.replace("a\n", "a\n\n,,,\n  \n") + ",,,\n\n",
+    "stray spaces": written(";", quoting=csv.QUOTE_ALL).replace(";", " ;  "),
+    "spaces in unquoted cells": written(";").replace(";", "\u00a0 ; "),
+    "trailing separator": CLEAN.replace("\n", ",\n"),
+    "totals and a source": CLEAN + "Total,1236747,,\nSource: a survey\n",
+    **{f"missing as {gap}": written(gap=gap) for gap in ["NA", "n/a", "NULL", "?", "#N/A", "nan"]},
+}
+
+
+@pytest.fixture
+def save(tmp_path):
+    def write(content):
+        path = tmp_path / "table.csv"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    for title, rows in sheets.items():
+        page = book.create_sheet(title)
+        for row in rows:
+            page.append(row)
+    data = io.BytesIO()
+    book.save(data)
+    return data.getvalue()
+
+
+def values(frame):
+    return [[None if pd.isna(cell) else cell for cell in row] for row in frame.to_numpy().tolist()]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("form", SAVED)
+def test_every_way_of_saving_gives_the_same_cells(save, form):
+    frame = nl.read_table(save(SAVED[form]))
+    assert (list(frame.columns), values(frame)) == (HEADER, ROWS)
+
+
+def test_workbook_with_a_title_and_several_sheets(save):
+    path = save(workbook(Data=[["Survey"], [], HEADER, *ROWS], Other=[["x"], [1.5]]))
+    with pytest.warns(UserWarning) as notices:
+        frame = nl.read_table(path)
+    assert (values(frame), list(frame.index)) == (ROWS, [4, 5, 6, 7])
+    assert "'Data', 'Other'" in str(notices[0].message)
+    assert values(nl.read_table(path, sheet="other")) == [[1.5]]
+    with pytest.raises(ValueError, match=r"No sheet 'third'.*'Data'"):
+        nl.read_table(path, sheet="third")
+
+
+@pytest.mark.parametrize("mark", ".,")
+def test_floats_are_the_nearest_doubles(save, mark):
+    random = np.random.RandomState(0)
+    texts = [
+        f"{random.randint(10)}.{random.randint(10**18)}e{random.randint(-300, 300)}"
+        for _ in range(500)
+    ]
+    path = save("x;y\n" + "".join(f"{text.replace('.', mark)};1\n" for text in texts))
+    assert nl.read_table(path)["x"].tolist() == [float(Fraction(text)) for text in texts]
+
+
+def test_a_doubtful_mark_is_settled_by_the_table_or_the_user(save):
+    doubtful = "x;y\n1.234;1\n2.500;2\n"
+    with pytest.raises(ValueError, match=r"Column 'x', row 2: '1.234' is ambiguous"):
+        nl.read_table(save(doubtful))
+    assert nl.read_table(save(doubtful), decimal=",")["x"].tolist() == [1234, 2500]
+    assert nl.read_table(save(doubtful), decimal=".")["x"].tolist() == [1.234, 2.5]
+    assert nl.read_table(save(doubtful + "3.000;0,5\n"))["x"].tolist() == [1234, 2500, 3000]
+    assert nl.read_table(save(doubtful + "3.000;0.5\n"))["x"].tolist() == [1.234, 2.5, 3]
+
+
+def foreign_archive():
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as archive:
+        archive.writestr("table.csv", CLEAN)
+    return data.getvalue()
+
+
+REFUSED = {
+    "The file is empty": " \n\n",
+    "no rows of data": "x,y\n",
+    "Row 3 has 3 cells, but the header (row 1) has 2": "x,y\n1,2\n1,2,3\n3,4\n",
+    "Row 4 has 2 cells, but the header (row 1) has 3": "x,y,z\n1,2,3\n1,2,3\n3,4",
+    "Row 3 cannot be read": 'x,y\n1,2\n"1,2\n3,4\n',
+    "Two columns are named 'x'": "x,x,y\n1,2,3\n",
+    "Column 'x', row 4: '3,5' does not fit": "x;y\n1.5;1\n2.5;1\n3,5;1\n",
+    "Column 'x', row 4: '0.5' is not in the unit": "x,y\n10%,1\n20%,1\n0.5,1\n",
+    "Column 'x', row 3: '1e999' is infinite": "x,y\n1,1\n1e999,1\n",
+    "Column 'x', row 2: '-inf' is infinite": "x,y\n-inf,1\n2,1\n",
+    "nor an xlsx workbook": np.random.RandomState(0).bytes(2000),
+    "old (.xls)": b"\xd0\xcf\x11\xe0" + bytes(100),
+    "damaged": workbook(Data=ROWS)[:900],
+    "is not an xlsx workbook": foreign_archive(),
+    "Too many columns: 2,001": "\n".join([",".join(map(str, range(2001)))] * 2),
+}
+
+
+@pytest.mark.parametrize("message", REFUSED)
+def test_refusals_name_the_cause(save, message):
+    with pytest.raises(ValueError, match=re.escape(message)):
+        nl.read_table(save(REFUSED[message]))
+
+
+@pytest.mark.parametrize("limit", ["ROWS", "CELLS", "FILE_BYTES"])
+def test_reading_stops_at_a_limit(save, monkeypatch, limit):
+    monkeypatch.setattr(limits, limit, 500)
+    # Reading on would meet the unclosed quote, and complain of that instead.
+    with pytest.raises(ValueError, match=r"Too many .* limit is 500"):
+        read_file(save("x,y\n" + "1,2\n" * 600 + '"'))
+
+
+def test_the_target_finds_the_header_below_a_row_of_group_names(save):
+    table = read_file(save("Size,Size,Look,Answer\n" + CLEAN), expected=["KIND"])
+    assert table.names == tuple(HEADER)
+
+
+def test_a_label_is_not_mistaken_for_the_header(save):
+    for text in (CLEAN, "colour,kind\n" + "red,a\nblue,b\n" * 3):
+        assert read_file(save(text), expected=["a"]).names[-1] == "kind"
+
+
+@pytest.mark.parametrize(
+    ("column", "labels", "classes"),
+    [
+        (["10", "2", "2.0", "NA", "10"], (2, 10), [1, 0, 0, -1, 1]),
+        (["007", "7", "007", "7"], ("007", "7"), [0, 1, 0, 1]),
+        (["Yes", "no", "yes ", "Yes", "NO", "no"], ("no", "Yes"), [1, 0, 1, 1, 0, 0]),
+        (["None", "Mild", "None", "", "Mild"], ("Mild", "None"), [1, 0, 1, -1, 0]),
+        (["+", "-", "+", "-"], ("+", "-"), [0, 1, 0, 1]),
+        (["a", "b"] * 15 + ["-"], ("a", "b"), [0, 1] * 15 + [-1]),
+        (["0.5", "1.5"] * 3, ("0.5", "1.5"), [0, 1] * 3),
+    ],
+)
+def test_labels(save, column, labels, classes):
+    target = read_target(read_file(save("x,y\n" + "".join(f"1,{y}\n" for y in column))), "y")
+    assert (target.labels, target.classes.tolist()) == (labels, classes)
+
+
+@pytest.mark.parametrize(
+    ("column", "message"),
+    [
+        ([i / 7 for i in range(50)], "continuous"),
+        ([*range(1000, 1050), "unknown"], "continuous"),
+        (["a"] * 9, "only one class"),
+        ([""] * 9, "no labels"),
+        (list("abcdef"), "its own label"),
+        ([f"c{i}" for i in range(101)] * 2, "Too many classes: 101"),
+    ],
+)
+def test_targets_that_are_not_classes(save, column, message):
+    with pytest.raises(ValueError, match=message):
+        read_target(read_file(save("x,y\n" + "".join(f"1,{y}\n" for y in column))), "y")
