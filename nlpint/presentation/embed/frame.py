@@ -1,0 +1,104 @@
+"""A page of HTML and JavaScript that a notebook or the book shows with no kernel and no network."""
+
+from __future__ import annotations
+
+import base64
+import html
+import json
+import math
+from dataclasses import dataclass
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+_POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'"
+_FRAME_STYLE = (
+    "display:block;box-sizing:content-box;width:calc(100% - 2px);height:640px;"
+    "border:1px solid #8885;border-radius:12px"
+)
+
+
+@dataclass(frozen=True, repr=False)
+class Embed:
+    """An explorer that needs no kernel: its `title`, and the whole `page` as HTML.
+
+    A notebook shows it in a sandboxed frame. nbval compares the page, data included.
+    """
+
+    title: str
+    page: str
+
+    def save(self, path: str | Path) -> None:
+        """Write the explorer as one HTML file, which any browser opens offline."""
+        path = Path(path)
+        draft = path.with_name(f".{path.name}.draft")
+        try:
+            draft.write_text(self.page, encoding="utf-8")
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def __repr__(self) -> str:
+        return f"Embed: {self.title}"
+
+    def _repr_html_(self) -> str:
+        title = html.escape(self.title)
+        # Jupyter strips the frame from a notebook that it does not trust, and leaves the notice.
+        return (
+            f'<div class="nl-embed"><iframe title="{title}" sandbox="allow-scripts" '
+            f'style="{_FRAME_STYLE}" onload="{_attribute(_source("host.js"))}" '
+            f'srcdoc="{_attribute(self.page)}"></iframe>'
+            f"<p>{title}: run this cell, or trust the notebook, to use it.</p></div>"
+        )
+
+
+def _attribute(text: str) -> str:
+    return text.replace("&", "&amp;").replace('"', "&quot;")
+
+
+def _source(name: str) -> str:
+    return (resources.files(__package__) / "web" / name).read_text(encoding="utf-8")
+
+
+def pack(values: ArrayLike, dtype: str = "<f8") -> str:
+    """Return the bytes of an array in base 64, with zeros stripped of their sign."""
+    return base64.b64encode((np.asarray(values, dtype=dtype) + 0).tobytes()).decode()
+
+
+def _plain(value: Any) -> Any:
+    """Arrays become flat lists, and what is not finite becomes null."""
+    if isinstance(value, dict):
+        return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, np.ndarray):
+        return _plain(value.ravel().tolist())
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    if isinstance(value, float):
+        return value + 0.0 if math.isfinite(value) else None
+    return value
+
+
+def assemble(title: str, scripts: list[str], **data: Any) -> Embed:
+    """Return a page that runs `scripts`, from the folder web, on `data`."""
+    # With "<" escaped, no name in the data can close its script element.
+    text = json.dumps(_plain(data), separators=(",", ":")).replace("<", "\\u003c")
+    code = "\n".join(_source(f"{name}.js") for name in ["page", "plots", *scripts])
+    page = f"""<!doctype html>
+<html lang="en-GB">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="{_POLICY}">
+<title>{html.escape(title)}</title>
+<style>
+{_source("page.css")}</style>
+<main aria-label="{html.escape(title)}"><noscript>This explorer needs JavaScript.</noscript></main>
+<script id="data" type="application/json">{text}</script>
+<script>
+"use strict";
+{code}</script>
+</html>
+"""
+    return Embed(title, page)

@@ -1,0 +1,50 @@
+// f and its parts over the grid. Point at a cell, or move the sliders, to read it.
+
+const { grid } = DATA;
+const QUANTITIES = { f: grid.f, BCE: grid.bce, norm: grid.norm, accuracy: grid.accuracy };
+const here = () =>
+  grid.lams.indexOf(state.lam) * grid.alphas.length + grid.alphas.indexOf(state.alpha);
+let plot = null;
+
+const map = picture("A heat map over λ and α", 1.15, (pen, width, height) => {
+  plot = heatMap(pen, width, height, grid, QUANTITIES[state.quantity], state.quantity === "f");
+  plot.marks([grid.best], "star", STAR);
+  for (const [name, lineWidth] of [["black", 4], ["white", 2]]) {
+    Object.assign(pen, { strokeStyle: colour(name), lineWidth });
+    pen.strokeRect(...plot.cell(state.lam, state.alpha));
+  }
+});
+map.style.cursor = "crosshair";
+map.onpointermove = map.onpointerdown = ({ offsetX, offsetY }) => {
+  const nearest = (list, place, target) => list.reduce((best, value) =>
+    (Math.abs(place(value) - target) < Math.abs(place(best) - target) ? value : best));
+  const lam = nearest(grid.lams, plot.x, offsetX), alpha = nearest(grid.alphas, plot.y, offsetY);
+  if (lam !== state.lam || alpha !== state.alpha) set({ lam, alpha });
+};
+
+function drawSlice(pen, width, height) {
+  const values = QUANTITIES[state.quantity], row = grid.alphas.indexOf(state.alpha);
+  const slice = grid.lams.map((lam, i) => [lam, values[i * grid.alphas.length + row]])
+    .filter(([, value]) => value !== null);
+  const cut = axes(pen, width, height,
+    { low: grid.lams[0], high: grid.lams.at(-1), log: true, label: "penalty λ" },
+    { low: 0, high: 1.05 * Math.max(...values), label: state.quantity });
+  cut.line(slice, "accent", { width: 2.5 });
+  cut.marks(slice.filter(([lam]) => lam === state.lam), "accent");
+}
+
+show({ quantity: "f", lam: grid.best[0], alpha: grid.best[1] },
+  choice("quantity", "Quantity shown", Object.keys(QUANTITIES)),
+  group("pair",
+    figure(() => `${state.quantity} over the box`, map, legend(["★", "gold", "least f on the grid"])),
+    figure(() => `${state.quantity} along the row α = ${short(state.alpha)}`,
+      picture("The same quantity against the penalty alone", [1.15, 2.2], drawSlice))),
+  group("sliders",
+    slider("lam", "Penalty λ", grid.lams),
+    slider("alpha", "Learning rate α", grid.alphas)),
+  readouts({
+    f: () => fixed(grid.f[here()], 4),
+    BCE: () => fixed(grid.bce[here()], 4),
+    "norm ‖W‖": () => fixed(grid.norm[here()], 2),
+    accuracy: () => percent(grid.accuracy[here()]),
+  }));

@@ -1,0 +1,11 @@
+"""Explorers for Jupyter, on ipywidgets and the real engine. Each is one call.
+
+Where one takes `data`, that is a `Problem`, the name of a data set, or your own two columns with
+their labels `y`. Your own columns are standardised, and their labels may be of any kind.
+"""
+
+from nlpint.presentation.explore.explorer import Explorer
+from nlpint.presentation.explore.lower_level import coercivity, training, widths
+from nlpint.presentation.explore.upper_level import gamma, search_path, shrinking
+
+__all__ = ["Explorer", "widths", "coercivity", "training", "search_path", "gamma", "shrinking"]

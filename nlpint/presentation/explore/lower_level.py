@@ -1,0 +1,144 @@
+"""Explorers of the network, the inner objective and Adam."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import nullcontext
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+from numpy.typing import ArrayLike
+
+from nlpint.arithmetic.digests import digest
+from nlpint.lower.datasets import DATASETS
+from nlpint.lower.definition import ACTIVATIONS
+from nlpint.lower.engine import WORK_PER_CALL
+from nlpint.lower.network import initial_network, layer_sizes
+from nlpint.presentation import scenes
+from nlpint.presentation.explore import panels
+from nlpint.presentation.explore.controls import count_slider, log_slider, menu, switch
+from nlpint.presentation.explore.explorer import Explorer, View
+from nlpint.presentation.explore.inputs import as_problem
+from nlpint.presentation.figures.chart import BLUE, GREY, RED, WIDTH, canvas, styled
+from nlpint.upper.problem import BOX, Problem
+
+
+def _width_sliders(h1: int, h2: int) -> dict[str, Any]:
+    return {"h1": count_slider("width h₁", h1, 1, 64), "h2": count_slider("width h₂", h2, 1, 32)}
+
+
+@styled
+def widths(*, n_inputs: int = 2, n_classes: int = 2) -> Explorer:
+    """Widths → the network's picture, parameter count and bytes. The result is W₀."""
+    layer_sizes((1, 1), n_inputs, n_classes)
+    figure, axes = canvas(height=3.4)
+
+    def draw(progress: Any, h1: int, h2: int) -> View:
+        net = initial_network((h1, h2), n_inputs=n_inputs, n_classes=n_classes)
+        panels.show_network(axes, net)
+        counts = [w.size + b.size for w, b in zip(net.weights, net.biases, strict=True)]
+        summary = (
+            f"{' + '.join(f'{count:,}' for count in counts)} = {net.n_parameters:,} parameters: "
+            f"{net.n_bytes:,} bytes as float64, or {net.n_bytes // 2:,} as float32."
+        )
+        return View(summary, net, net.digest)
+
+    return Explorer("the network's widths", _width_sliders(16, 8), figure, draw)
+
+
+@styled
+def coercivity(
+    data: Problem | str | ArrayLike = "moons",
+    y: ArrayLike | None = None,
+    *,
+    rays: Mapping[str, ArrayLike] | None = None,
+) -> Explorer:
+    """A ray, λ, and the bias penalty on or off → L_λ against its bounds.
+
+    `rays` names directions in θ. The result is the radii, and L_λ at each.
+    """
+    problem = as_problem(data, y)
+    profiles, ceiling = scenes.profiles_along(problem, rays), scenes.greatest_bce(problem)
+    figure, axes = canvas(height=3.4)
+    radii, blank = scenes.RADII, np.ones_like(scenes.RADII)
+    (curve,) = axes.loglog(radii, blank, color=BLUE, lw=2.5, label="L on this ray", zorder=3)
+    (upper,) = axes.loglog(radii, blank, ":", color=GREY, label="ceiling, λr²/2 − log ε₀")
+    (lower,) = axes.loglog(radii, blank, "--", color=RED, label="floor, λr²/2")
+    axes.set(xlabel="distance from the origin, r", ylabel="inner objective L", ylim=(1e-3, 1e5))
+    axes.minorticks_off()
+    axes.legend(loc="upper left")
+
+    def draw(progress: Any, ray: str, lam: float, biases: bool) -> View:
+        floor = 0.5 * lam * radii * radii
+        loss = profiles[ray].bce + floor * (1.0 if biases else profiles[ray].weights)
+        for line, values in [(curve, loss), (upper, floor + ceiling), (lower, floor)]:
+            line.set_ydata(values)
+        seen = biases or profiles[ray].weights
+        verdict = "L grows without limit" if seen else "The penalty misses this ray: L is bounded"
+        summary = (
+            f"{verdict}. At r = {radii[-1]:,.0f}, L = {loss[-1]:,.1f} and the floor is "
+            f"{floor[-1]:,.1f}."
+        )
+        return View(summary, (radii, loss), digest(loss))
+
+    controls = {
+        "ray": menu("ray", profiles),
+        "lam": log_slider("penalty λ", 1e-3, BOX[0]),
+        "biases": switch("penalise the biases too", True),
+    }
+    return Explorer("coercivity along a ray", controls, figure, draw)
+
+
+@styled
+def training(data: Problem | str | ArrayLike = "spiral", y: ArrayLike | None = None) -> Explorer:
+    """Data set, activation, widths, λ, α and steps → decision boundary, curves and norm.
+
+    The result is the trained network, with its trajectory.
+    """
+    first = scenes.check_planar(as_problem(data, y))
+    problems = {data if isinstance(data, str) else "your data": first}
+    names = dict.fromkeys([*problems, *DATASETS, "spiral3"])
+    figure = Figure(figsize=(WIDTH, 3.7))
+    cells = figure.add_gridspec(3, 2)
+    plane = figure.add_subplot(cells[:, 0])
+    charts = [figure.add_subplot(cells[row, 1]) for row in range(3)]
+    lines = [axes.plot([], [], lw=1.4)[0] for axes in charts]
+    panels.sparse_ticks(plane, *charts)
+    for axes, label in zip(charts, ["loss L", "accuracy (%)", "norm ‖W‖"], strict=True):
+        axes.set_ylabel(label)
+        axes.yaxis.set_label_coords(-0.13, 0.5)
+        axes.tick_params(labelbottom=axes is charts[-1])
+    charts[-1].set_xlabel("Adam step")
+
+    def draw(
+        progress: Any, name: str, h1: int, h2: int, lam: float, alpha: float, **settings: Any
+    ) -> View:
+        if name not in problems:
+            problems[name] = as_problem(name, None)
+        problem = problems[name].replace(widths=(h1, h2), **settings)
+        long = len(problem.y) * problem.initial.n_parameters * problem.steps > 2 * WORK_PER_CALL
+        with progress("Training…", 1) if long else nullcontext():
+            net = problem.train(lam, alpha, record=True)
+        assert net.trajectory is not None
+        course = net.trajectory.loss, 100 * net.trajectory.accuracy, net.trajectory.norm
+        panels.show_boundary(plane, net, problem)
+        for axes, line, values in zip(charts, lines, course, strict=True):
+            line.set_data(np.arange(len(values)), values)
+            axes.set(xlim=(0, max(problem.steps, 1)), ylim=(0, 1.08 * max(values.max(), 1e-3)))
+        charts[1].set_ylim(0, 104)
+        summary = (
+            f"Training accuracy {course[1][-1]:.2f}%, BCE {problem.bce(net):.4f}, "
+            f"‖W‖ = {net.norm:.2f}. Digest {net.digest[:16]}."
+        )
+        return View(summary, net, digest(net.theta, *course))
+
+    controls = {
+        "name": menu("data set", names),
+        "activation": menu("activation", ACTIVATIONS, first.activation),
+        **_width_sliders(*first.widths),
+        "lam": log_slider("penalty λ", 1e-3, first.box[0]),
+        "alpha": log_slider("learning rate α", 2e-2, first.box[1]),
+        "steps": count_slider("steps", first.steps, 0, 1200, step=10),
+    }
+    return Explorer("one training", controls, figure, draw)

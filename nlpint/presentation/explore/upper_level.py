@@ -1,0 +1,193 @@
+"""Explorers of the search, of γ, and of shrinking."""
+
+from __future__ import annotations
+
+import warnings
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nlpint.arithmetic.digests import digest
+from nlpint.lower.checks import check_integer
+from nlpint.presentation import scenes
+from nlpint.presentation.explore import panels
+from nlpint.presentation.explore.controls import count_slider, log_slider, menu
+from nlpint.presentation.explore.explorer import Explorer, View
+from nlpint.presentation.explore.inputs import as_problem
+from nlpint.presentation.figures.chart import BLUE, GREY, RED, canvas, styled
+from nlpint.upper.landscape import Landscape, landscape
+from nlpint.upper.problem import START, Problem
+from nlpint.upper.record import lowest
+from nlpint.upper.shrinking import ShrinkingPath, shrinking_path
+from nlpint.upper.solve import METHODS, Solution, TrivialNetworkWarning, solve
+
+GRID_SIZE = 14
+SHRINKING_BUDGET = 20
+
+
+def _mapped(problem: Problem, progress: Any) -> Landscape:
+    with progress("Mapping f…", GRID_SIZE * GRID_SIZE) as advance:
+        return scenes.check_grid(landscape(problem, GRID_SIZE, n_jobs=-1, on_evaluation=advance))
+
+
+def _searched(problem: Problem, progress: Any, budget: int, **options: Any) -> Solution:
+    with progress("Searching…", budget) as advance, warnings.catch_warnings():
+        # A warning from a callback would be lost in the log; the summary says it instead.
+        warnings.simplefilter("ignore", TrivialNetworkWarning)
+        return solve(problem, budget=budget, n_jobs=-1, on_evaluation=advance, **options)
+
+
+@styled
+def search_path(
+    data: Problem | str | ArrayLike = "spiral",
+    y: ArrayLike | None = None,
+    *,
+    grid: Landscape | None = None,
+    budget: int = 60,
+) -> Explorer:
+    """Start point, difference step and method → the search's path over the landscape.
+
+    Each search makes at most `budget` evaluations, and the last slider replays them. Pass the
+    problem's `grid` if you have one. The result is the `Solution`.
+    """
+    problem, budget = as_problem(data, y, grid=grid), check_integer("budget", budget, 1)
+    if grid is not None:
+        scenes.check_grid(grid, problem)
+    figure, (plane, chart) = canvas(1, 2, height=3.5)
+    panels.sparse_ticks(plane, chart)
+    chart.set(xlabel="evaluations of f", ylabel="f", title="each evaluation, and the best so far")
+    controls = {
+        "lam": log_slider("start λ", START[0], problem.box[0], live=False),
+        "alpha": log_slider("start α", START[1], problem.box[1], live=False),
+        "delta": log_slider(
+            "difference step δ", problem.protocol.difference_step, (1e-10, 1e-2), live=False
+        ),
+        "method": menu("method", METHODS, "paper"),
+        "step": count_slider("evaluation", 1, 1, budget),
+    }
+    solutions: dict[tuple[Any, ...], Solution] = {}
+    shown = None
+
+    def draw(progress: Any, lam: float, alpha: float, delta: float, method: str, step: int) -> View:
+        nonlocal grid, shown
+        grid = grid or _mapped(problem, progress)
+        controls["delta"].disabled = method != "paper"
+        key = lam, alpha, method, delta if method == "paper" else None
+        if key not in solutions:
+            start = tuple(np.clip([lam, alpha], *np.transpose(problem.box)))
+            stepped = problem.replace(protocol=replace(problem.protocol, difference_step=delta))
+            solutions[key] = _searched(stepped, progress, budget, method=method, start=start)
+        solution = solutions[key]
+        if solution is not shown:
+            shown, step = solution, solution.n_evaluations
+            controls["step"].max = step
+            controls["step"].value = step
+        _show_search(plane, chart, grid, solution, step)
+        now, best = solution.history[step - 1], lowest(solution.history[:step])
+        summary = (
+            f"Evaluation {step}: λ = {now.lam:.3g}, α = {now.alpha:.3g}, f = {now.f:.4f}. "
+            f"Best so far {best.f:.4f}; best on the grid (★) {grid.best.f:.4f}. "
+            f"Stopped after {solution.n_evaluations}: {solution.stop_reason}."
+        )
+        return View(summary, solution, solution.digest)
+
+    return Explorer("a search, step by step", controls, figure, draw, slow_start=grid is None)
+
+
+def _show_search(plane: Any, chart: Any, grid: Landscape, solution: Solution, step: int) -> None:
+    everything = np.array([each.f for each in solution.history])
+    values, points = everything[:step], panels.log_points(solution.history[:step])
+    best, counts = np.minimum.accumulate(values), np.arange(1, step + 1)
+    panels.show_landscape(plane, grid)
+    plane.plot(*points[:, values == best], color="white", lw=1.5)
+    plane.plot(*points, "o", mfc="white", mec="black", mew=0.5, ms=4)
+    plane.plot(*points[:, -1], "o", mfc=RED, mec="white", ms=9, zorder=4, clip_on=False)
+    panels.wipe(chart)
+    chart.axhline(grid.best.f, color=GREY, ls=":", lw=1)
+    chart.plot(counts, values, ".", color="#999999")
+    chart.step(counts, best, where="post", color=BLUE)
+    chart.plot(step, values[-1], "o", color=RED, ms=7, clip_on=False)
+    top = max(everything[np.isfinite(everything)].max(), grid.best.f)
+    chart.set(xlim=(0, len(everything)), ylim=(0, 1.08 * top))
+
+
+@styled
+def gamma(
+    data: Problem | str | ArrayLike = "spiral",
+    y: ArrayLike | None = None,
+    *,
+    grid: Landscape | None = None,
+) -> Explorer:
+    """γ → the landscape, its minimiser and that network's boundary.
+
+    Pass the problem's `grid` if you have one. The result is the minimiser's network.
+    """
+    problem = scenes.check_planar(as_problem(data, y, grid=grid))
+    if grid is not None:
+        scenes.check_grid(grid, problem.replace(gamma=scenes.check_grid(grid).gamma))
+    figure, (heights, plane) = canvas(1, 2, height=3.6)
+    panels.sparse_ticks(heights, plane)
+    plane.set_title("the minimiser's boundary")
+    train = lru_cache(problem.train)
+
+    def draw(progress: Any, gamma: float) -> View:
+        nonlocal grid
+        grid = grid or _mapped(problem, progress)
+        weighted = grid.with_gamma(gamma)
+        best = weighted.best
+        net = train(best.lam, best.alpha)
+        panels.show_landscape(heights, weighted)
+        panels.show_boundary(plane, net, problem)
+        summary = (
+            f"The minimiser (★) is λ = {best.lam:.3g}, α = {best.alpha:.3g}: f = {best.f:.4f}, "
+            f"‖W‖ = {best.norm:.2f}, accuracy {best.accuracy:.2%}."
+        ) + " It is the trivial network, which ignores its input." * best.trivial
+        return View(summary, net, digest(weighted.f, net.theta))
+
+    controls = {"gamma": log_slider("compactness γ", problem.gamma, scenes.GAMMAS)}
+    return Explorer("γ and the minimiser", controls, figure, draw, slow_start=grid is None)
+
+
+@styled
+def shrinking(
+    data: Problem | str | ArrayLike = "spiral",
+    y: ArrayLike | None = None,
+    *,
+    path: ShrinkingPath | None = None,
+) -> Explorer:
+    """The shrinking path → the network losing units while its boundary holds.
+
+    Without a `path` from `nl.shrinking_path`, it first searches, trains and shrinks. The result
+    is the network shown.
+    """
+    problem = scenes.check_planar(as_problem(data, y, path=path))
+    if path is not None:
+        scenes.check_path(path, problem)
+    figure, (wires, plane) = canvas(1, 2, height=3.6)
+    panels.sparse_ticks(plane)
+    controls = {"removed": count_slider("units removed", 0, 0, sum(problem.widths) - 2)}
+
+    def draw(progress: Any, removed: int) -> View:
+        nonlocal path
+        if path is None:
+            solution = _searched(problem, progress, SHRINKING_BUDGET)
+            with progress("Shrinking…", 3) as advance:
+                advance()
+                trained = solution.network
+                advance()
+                path = shrinking_path(trained, problem.X, problem.y)
+        controls["removed"].max = len(path.steps) - 1
+        net, loss, accuracy = path.steps[removed]
+        panels.show_network(wires, net)
+        panels.show_boundary(plane, net, problem)
+        summary = (
+            f"Widths {net.widths}, {net.n_parameters:,} parameters: loss {loss:.3f} against a "
+            f"limit of {path.limit:.3f}, accuracy {accuracy:.2%}. "
+            f"Shrinking chooses to remove {path.chosen}."
+        )
+        return View(summary, net, digest(*(step.network.theta for step in path.steps)))
+
+    return Explorer("the shrinking path", controls, figure, draw, slow_start=path is None)
