@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import inspect
+import re
 from collections.abc import Iterator
 from types import ModuleType
+from typing import Any
 
 from docutils import nodes
 from sphinx.util.docutils import SphinxDirective
@@ -24,6 +26,20 @@ def entries(module: ModuleType, names: list[str]) -> Iterator[str]:
         else:
             shown = tuple(member) if hasattr(member, "keys") else member
             yield f".. py:data:: {name}\n\n   ``{' '.join(repr(shown).split())}``\n"
+
+
+def tidy_docstring(
+    app: Any, what: str, name: str, member: Any, options: Any, lines: list[str]
+) -> None:
+    """Keep |f| from being read as a substitution, and drop the filler on a tuple's fields."""
+    lines[:] = [re.sub(r"(`[^`]*`)|\|", lambda m: m[1] or r"\|", line) for line in lines]
+    if lines and lines[0].startswith("Alias for field number"):
+        lines.clear()
+
+
+def skip_generated(app: Any, what: str, name: str, member: Any, skip: bool, options: Any) -> Any:
+    """Leave out the routing methods that scikit-learn generates."""
+    return True if re.fullmatch(r"set_\w+_request", name) else None
 
 
 class PublicInterface(SphinxDirective):

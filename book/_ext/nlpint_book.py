@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any
 
-from api_page import PublicInterface
+from api_page import PublicInterface, skip_generated, tidy_docstring
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.util import logging
@@ -68,8 +68,11 @@ def drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], t
 
 def setup(app: Sphinx) -> dict[str, bool]:
     app.setup_extension("myst_nb")
+    app.setup_extension("sphinx.ext.autodoc")
     app.add_role("eval", QuotedValue(), override=True)
     app.add_directive("public-interface", PublicInterface)
+    app.connect("autodoc-process-docstring", tidy_docstring)
+    app.connect("autodoc-skip-member", skip_generated)
     app.connect("doctree-read", mark_captions)
     app.connect("doctree-read", describe_figures)
     app.connect("html-page-context", drop_thebe, priority=900)

@@ -84,7 +84,7 @@ def boundaries_and_weights(X: Array, y: Labels, networks: Mapping[str, Network])
     data = []
     for above, below, (title, net) in zip(top, bottom, networks.items(), strict=True):
         data += [draw_boundary(above, net, X, y), net.theta]
-        above.set_title(f"{title}\n$\\|W\\|_F$ = {net.norm:.1f}, accuracy {net.accuracy(X, y):.1%}")
+        above.set_title(f"{title}\n$\\|W\\|_F$ = {net.norm:.1f}, accuracy {net.accuracy(X, y):.2%}")
         image = below.imshow(net.weights[1].T, cmap=_SIGNED, vmin=-limit, vmax=limit)
         below.set(xlabel="unit of hidden layer 1", ylabel="unit of layer 2")
         below.spines[:].set_visible(True)

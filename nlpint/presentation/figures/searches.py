@@ -96,19 +96,20 @@ def surface(grid: Landscape, searches: Mapping[str, Solution] | None = None) -> 
     """The paper's Figure 6: f in three dimensions and as level sets, with each search's path."""
     plane = np.meshgrid(log10(grid.lams), log10(grid.alphas), indexing="ij")
     paths = {label: _path(solution) for label, solution in (searches or {}).items()}
-    figure = Figure(figsize=(WIDTH, 3.8))
-    solid: Any = figure.add_subplot(1, 2, 1, projection="3d", computed_zorder=False)
-    flat = figure.add_subplot(1, 2, 2)
+    figure = Figure(figsize=(WIDTH, 3.9), layout="none")  # automatic layout fails on 3-D axes
+    solid: Any = figure.add_axes((0, 0.13, 0.47, 0.87), projection="3d", computed_zorder=False)
+    flat = figure.add_axes((0.6, 0.22, 0.35, 0.72))
     solid.plot_surface(*plane, grid.f, cmap="viridis", lw=0.2, edgecolor="white")
     solid.view_init(elev=30, azim=125)
-    solid.set_box_aspect(None, zoom=0.9)
+    solid.set_box_aspect(None, zoom=0.95)
+    solid.locator_params(axis="z", nbins=4)
     solid.set(zlabel="$f$", yticks=[-4, -3, -2], **_PLANE)
     solid.tick_params(pad=0)
     figure.colorbar(flat.contourf(*plane, grid.f, 16), label="$f$")
     flat.set(**_PLANE)
     _draw_paths(solid, grid, paths, 3)
     _draw_paths(flat, grid, paths, 2)
-    figure.legend(*flat.get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    figure.legend(*flat.get_legend_handles_labels(), loc="lower center", ncols=3)
     alt = """The upper objective over the logarithms of the penalty and the learning rate, as a
         surface and as level sets, with the grid's best point marked."""
     return chart(figure, *plane, grid.f, *paths.values(), alt=alt)
@@ -121,7 +122,7 @@ def parts(grid: Landscape) -> Chart:
     values = {"BCE": grid.bce, r"$\|W_N\|_F$": grid.norm, "accuracy (%)": 100 * grid.accuracy}
     for axes, (label, value) in zip(panels, values.items(), strict=True):
         mesh = axes.pcolormesh(log10(grid.lams), log10(grid.alphas), value.T)
-        figure.colorbar(mesh, label=label, location="top")
+        figure.colorbar(mesh, label=label, location="top", shrink=0.85)
         axes.set(**_PLANE)
         axes.label_outer()
     alt = "Three heat maps over the penalty and the learning rate: loss, norm and accuracy."

@@ -62,7 +62,7 @@ def rays(radii: ArrayLike, losses: ArrayLike, floor: ArrayLike, ceiling: ArrayLi
         radii, ceiling, color=GREY, ls=":", label=r"$\frac{\lambda}{2}r^2-\log\varepsilon_0$"
     )
     axes.loglog(radii, floor, color=RED, ls="--", label=r"$\frac{\lambda}{2}r^2$")
-    axes.set(xlabel=r"$r = \|\theta\|_2$", ylabel=r"$L_\lambda$", ylim=(0.05, None))
+    axes.set(xlabel=r"$r = \|\theta\|_2$", ylabel=r"$L_\lambda$", ylim=(0.02, None))
     axes.legend()
     alt = """The inner objective along many rays, on logarithmic axes. Every curve lies between two
         parabolas, which close in on it as the radius grows."""

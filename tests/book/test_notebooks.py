@@ -1,0 +1,102 @@
+"""The chapters hide nothing from nbval, and keep to the book's conventions."""
+
+import ast
+import re
+from pathlib import Path
+
+import nbformat
+import pytest
+import yaml
+
+ROOT = Path(__file__).resolve().parents[2]
+NOTEBOOKS = sorted((ROOT / "book").glob("*.ipynb"))
+WITHOUT_EXERCISES = {"introduction", "ledger"}
+ESCAPES = re.compile(r"nbval[-_]|pytest_validate|raises-exception|skip-execution|-stderr", re.I)
+
+
+@pytest.fixture(params=NOTEBOOKS, ids=lambda path: path.stem)
+def path(request):
+    return request.param
+
+
+@pytest.fixture
+def cells(path):
+    return nbformat.read(path, as_version=4).cells
+
+
+def of_type(kind, cells):
+    return [cell for cell in cells if cell.cell_type == kind]
+
+
+def test_the_contents_list_every_page():
+    contents = yaml.safe_load((ROOT / "_toc.yml").read_text(encoding="utf-8"))
+    listed = [entry["file"] for part in contents["parts"] for entry in part["chapters"]]
+    pages = [*NOTEBOOKS, *(ROOT / "book").glob("*.md")]
+    assert sorted([contents["root"], *listed]) == sorted(f"book/{page.stem}" for page in pages)
+
+
+def test_nbval_is_not_told_to_be_lenient():
+    for name in ["Makefile", "pyproject.toml", ".ci/run"]:
+        assert not re.search("sanitize|nbval-lax", (ROOT / name).read_text(encoding="utf-8"))
+
+
+def test_every_cell_was_executed_in_order(cells):
+    counts = [cell.execution_count for cell in of_type("code", cells)]
+    assert counts == list(range(1, len(counts) + 1))
+
+
+def test_no_cell_is_excused(cells):
+    for cell in of_type("code", cells):
+        assert not ESCAPES.search(cell.source + " ".join(cell.metadata.get("tags", [])))
+
+
+def test_no_errors_warnings_or_timestamps(cells):
+    for cell in of_type("code", cells):
+        assert "execution" not in cell.metadata
+        for output in cell.outputs:
+            assert output.output_type != "error"
+            assert output.get("name") != "stderr"
+
+
+def test_every_figure_has_a_digest_alternative_text_and_a_caption(cells):
+    for cell, following in zip(cells, [*cells[1:], cells[0]], strict=True):
+        for output in cell.get("outputs", []):
+            if "image/png" in output.get("data", {}):
+                assert re.fullmatch(r"Chart: .{20,} \[data \w{12,}\]", output.data["text/plain"])
+                assert "**Figure" in following.source
+
+
+def test_quoted_values_are_the_ones_that_nbval_checks(cells):
+    last = cells[-1]
+    printed = last.outputs[0].text.splitlines() if "quotes" in last.metadata else []
+    checked = dict(zip(last.metadata.get("quotes", []), printed, strict=True))
+    for cell in of_type("markdown", cells):
+        shown = {
+            entry["expression"]: entry["result"]["data"]["text/plain"].strip("'\"")
+            for entry in cell.metadata.get("user_expressions", [])
+        }
+        for quote in re.findall(r"\{eval\}`([^`]+)`", cell.source):
+            assert quote in checked and shown.get(quote) == checked[quote], "run `make refresh`"
+
+
+def test_prose_uses_only_what_jupyterlab_can_show(cells):
+    for cell in of_type("markdown", cells):
+        assert not re.search(r"\{(glue|cite)\b", cell.source)
+
+
+def test_the_library_is_reached_through_nlpint_core(cells):
+    for cell in of_type("code", cells):
+        if not re.search(r"^\s*[%!]", cell.source, re.M):
+            for node in ast.walk(ast.parse(cell.source)):
+                if isinstance(node, ast.Import | ast.ImportFrom):
+                    assert not re.match(r"(from|import) nlpint\b", ast.unparse(node))
+
+
+def test_chapters_end_with_a_summary_and_solved_exercises(path, cells):
+    prose = "\n".join(cell.source for cell in of_type("markdown", cells))
+    exercises = prose.count("{exercise}")
+    assert prose.count("{solution}") == exercises
+    if path.stem not in WITHOUT_EXERCISES:
+        assert "## Summary" in prose
+        assert exercises >= 2
+        assert sum("hide-cell" in cell.metadata.get("tags", []) for cell in cells) >= 2
