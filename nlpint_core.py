@@ -29,6 +29,7 @@ from nlpint.upper.problem import BASELINE, BOX, START, Evaluation, Problem
 from nlpint.upper.record import Search
 from nlpint.upper.shrinking import ShrinkingPath, ShrinkingStep, shrink, shrinking_path
 from nlpint.upper.solve import ARCHITECTURES, Solution, TrivialNetworkWarning, solve
+from nlpint.upper.study import pareto_front, study
 
 if _TYPE_CHECKING:
     from nlpint.application.classifier import CompactClassifier
@@ -87,6 +88,9 @@ __all__ = [
     "shrinking_path",
     "ShrinkingPath",
     "ShrinkingStep",
+    # Beyond the paper: many searches, and size against accuracy
+    "study",
+    "pareto_front",
     # Your own table
     "CompactClassifier",
     "read_table",

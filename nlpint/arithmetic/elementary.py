@@ -17,6 +17,7 @@ from .primitives import from_bits, inlined, select, to_bits
 LN2_HIGH = 6.93147180369123816490e-01
 LN2_LOW = 1.90821492927058770002e-10
 LOG2_E = 1.4426950408889634
+LOG10_E = 0.4342944819032518
 LN10 = 2.302585092994046
 SQRT2 = math.sqrt(2.0)
 ROUNDER = float(3 << 51)  # adding this rounds to an integer, left in the low bits
@@ -62,11 +63,12 @@ def exp(x: Any) -> Any:
 
 
 @inlined
-def expm1_negative(x: Any) -> Any:
-    """Return exp(x) − 1 for x ≤ 0."""
+def _expm1_negative(x: Any) -> tuple[Any, Any]:
+    """Return exp(x) − 1 for x ≤ 0, and what rounding it has lost."""
     k, head, tail = _reduce(select(x < -60.0, -60.0, x))
-    scale = _power_of_two(k)
-    return (scale - 1.0) + scale * (head + tail)
+    scale, both = _power_of_two(k), head + tail
+    value = (scale - 1.0) + scale * both
+    return value, (((scale - 1.0) - value) + scale * both) + scale * ((head - both) + tail)
 
 
 @inlined
@@ -93,7 +95,10 @@ def log(x: Any) -> Any:
 
 @inlined
 def _logistic(z: Any, decay: Any) -> Any:
-    return select(z < 0.0, decay, 1.0) / (1.0 + decay)
+    total = 1.0 + decay
+    value = select(z < 0.0, decay, 1.0) / total
+    # A first-order correction for the rounding of `total`, without which the error passes 2 ulp.
+    return value - value * ((decay - (total - 1.0)) * select(z < 0.0, 1.0 - value, value))
 
 
 @inlined
@@ -120,21 +125,24 @@ def softplus(z: Any) -> tuple[Any, Any]:
 @inlined
 def tanh(z: Any) -> tuple[Any, Any]:
     """Return tanh(z) and its slope."""
-    shifted = expm1_negative(-2.0 * abs(z))
-    size = -shifted / (2.0 + shifted)
+    shifted, lost = _expm1_negative(-2.0 * abs(z))
+    total = 2.0 + shifted
+    size = -shifted / total
+    # A first-order correction for the two roundings, which together would pass 2 ulp.
+    size -= 0.5 * (1.0 + size) * (lost * (1.0 + size) + size * (shifted - (total - 2.0)))
     return select(z < 0.0, -size, size), 1.0 - size * size
 
 
 @inlined
 def elu(z: Any) -> tuple[Any, Any]:
     """Return z where it is positive and exp(z) − 1 elsewhere, and the slope."""
-    shifted = expm1_negative(select(z > 0.0, 0.0, z))
+    shifted = _expm1_negative(select(z > 0.0, 0.0, z))[0]
     return select(z > 0.0, z, shifted), shifted + 1.0
 
 
 def log10(x: Any) -> Any:
     """Return the logarithm to base ten, with the same bits on every CPU."""
-    return log(x) / LN10
+    return log(x) * LOG10_E
 
 
 def geomspace(low: float, high: float, count: int) -> Array:

@@ -6,7 +6,7 @@ import numpy as np
 from numba import types
 from numba.extending import intrinsic, overload, register_jitable
 
-_OPTIONS = {"forceinline": True, "error_model": "numpy", "_nrt": False}
+_OPTIONS: Any = {"forceinline": True, "error_model": "numpy", "_nrt": False}
 
 
 def inlined(function: Any) -> Any:
@@ -26,13 +26,11 @@ def from_bits(bits: Any) -> Any:
     return np.asarray(bits, dtype=np.int64).view(np.float64)
 
 
-@intrinsic
 def _select(_: Any, condition: Any, chosen: Any, otherwise: Any) -> Any:
     signature = types.float64(types.boolean, types.float64, types.float64)
     return signature, lambda _context, builder, _signature, args: builder.select(*args)
 
 
-@intrinsic
 def _reinterpret(_: Any, value: Any) -> Any:
     result = types.int64 if value == types.float64 else types.float64
 
@@ -42,6 +40,8 @@ def _reinterpret(_: Any, value: Any) -> Any:
     return result(value), emit
 
 
-overload(select, _OPTIONS, strict=False)(lambda c, a, b: lambda c, a, b: _select(c, a, b))
-overload(to_bits, _OPTIONS, strict=False)(lambda x: lambda x: _reinterpret(x))
-overload(from_bits, _OPTIONS, strict=False)(lambda x: lambda x: _reinterpret(x))
+_choose: Any = intrinsic(_select)
+_cast: Any = intrinsic(_reinterpret)
+overload(select, _OPTIONS, strict=False)(lambda c, a, b: lambda c, a, b: _choose(c, a, b))
+overload(to_bits, _OPTIONS, strict=False)(lambda x: lambda x: _cast(x))
+overload(from_bits, _OPTIONS, strict=False)(lambda x: lambda x: _cast(x))

@@ -42,7 +42,7 @@ class Sample:
         X = checks.check_features(X, n_inputs, f"{role}X")
         y = checks.check_labels(y, len(X), n_classes, f"{role}y")
         weights = checks.check_sample_weight(weights, len(X))
-        return cls(X, y, frozen(weights / ordered_sum(weights)), n_classes or int(y.max()) + 1)
+        return cls(X, y, weights / ordered_sum(weights), n_classes or int(y.max()) + 1)
 
     @classmethod
     def held_out(cls, validation: Any, shape: tuple[int, int]) -> "Sample":
@@ -50,6 +50,10 @@ class Sample:
             raise ValueError("validation must be (X, y) or (X, y, sample_weight)")
         X, y, weights = (*validation, None)[:3]
         return cls.checked(X, y, weights, shape, "validation ")
+
+    def __post_init__(self) -> None:
+        for array in (self.X, self.y, self.shares):
+            array.flags.writeable = False
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Packed blocks would double the size of a pickle, and lose their alignment.

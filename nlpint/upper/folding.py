@@ -29,6 +29,8 @@ def removals(net: Network, sample: Sample, layer: int, count: int) -> list[Netwo
     outputs = outputs_of_blocks(net, sample.blocks, len(sample), layer)
     columns = np.hstack([outputs, np.ones((len(sample), 1))]) * np.sqrt(sample.shares)[:, None]
     moments = gram(columns)
+    if not np.isfinite(moments).all():
+        raise ValueError("the network's units overflow on these rows; scale X as in training")
     precision = inverse(moments + RIDGE * moments.diagonal().max() * np.eye(len(moments)))
     # Regressing unit j on the rest leaves a mean square of 1/P_jj, with coefficients −P_j/P_jj.
     outgoing = net.weights[layer + 1]

@@ -72,12 +72,12 @@ def kkt_residual(x: ArrayLike, gradient: ArrayLike, bounds: ArrayLike) -> float:
 def difference_stencil(x: ArrayLike, bounds: ArrayLike, delta: float) -> tuple[Array, Array]:
     """Return the points of eq. (17), one per row, and the signed steps h_j that reach them."""
     point, lower, upper = _check_bounds(x, bounds)
-    delta = check_nonnegative("the difference step", delta)
+    if check_nonnegative("the difference step", delta) == 0.0:
+        raise ValueError("the difference step must be positive, got 0")
+    step = np.maximum(delta, np.spacing(np.abs(point)))  # a smaller one is lost in rounding
     farther_bound = np.where(upper - point >= point - lower, upper, lower)
-    backward = np.where(point - delta >= lower, point - delta, farther_bound)
-    moved = np.where(point + delta <= upper, point + delta, backward)
-    if np.any(moved == point):
-        raise ValueError(f"the difference step {delta:g} is lost in rounding; use a larger one")
+    backward = np.where(point - step >= lower, point - step, farther_bound)
+    moved = np.where(point + step <= upper, point + step, backward)
     return np.where(np.eye(len(point), dtype=bool), moved, point), moved - point
 
 

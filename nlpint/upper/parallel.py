@@ -21,6 +21,7 @@ class Workers(ExitStack):
     def __init__(self, n_jobs: int | None, *, share_memory: bool = False) -> None:
         super().__init__()
         self._starmap: Callable[..., Iterable[Any]] = starmap
+        self._dask_client: Any = None
         if check_jobs(n_jobs) == 1:
             return
         # Imported here, since serial work need not wait for them.
@@ -35,8 +36,18 @@ class Workers(ExitStack):
             count = joblib.parallel.ThreadingBackend().effective_n_jobs(n_jobs)
             self._starmap = partial(self.enter_context(ThreadPool(count)).starmap, chunksize=1)
         else:
+            self._dask_client = getattr(backend, "client", None)
             pool = self.enter_context(joblib.Parallel(n_jobs, batch_size=1))
             self._starmap = lambda call, tasks: pool(starmap(joblib.delayed(call), tasks))
+
+    def share(self, value: Any) -> Any:
+        """Return what stands for `value` in tasks. A cluster gets it once, on every worker.
+
+        joblib's own scattering would leave it on a single worker, and lose it with that one.
+        """
+        if self._dask_client is None:
+            return value
+        return self._dask_client.scatter(value, broadcast=True, hash=False)
 
     def map(self, function: Callable[..., Any], arguments: list[tuple[Any, ...]]) -> list[Any]:
         """Return `function(*each)` for each tuple, in order."""

@@ -10,11 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..arithmetic.arrays import Array, Labels, frozen
-from ..arithmetic.sums import dot
+from ..arithmetic.elementary import log
+from ..arithmetic.sums import dot, ordered_sum
 from ..lower import checks, definition, engine
 from ..lower.engine import DivergenceError, Sample
 from ..lower.network import Network, check_network, from_theta, initial_network
-from ..lower.protocol import Protocol, resolve_protocol
+from ..lower.protocol import EPSILON_0, Protocol, resolve_protocol
 
 Box = tuple[tuple[float, float], tuple[float, float]]
 BOX: Box = ((1e-6, 1e-1), (1e-4, 5e-2))
@@ -256,6 +257,12 @@ class Problem:
         f = fit + self.gamma * squared_norm
         trivial = bool(np.ptp(logits, axis=0).max() < TRIVIAL_SPREAD)
         return Evaluation(lam, alpha, self.widths, f, bce, fit, squared_norm, accuracy, trivial)
+
+    def _trivial_f(self) -> float:
+        """Return f for a network without weights, whose biases give the classes' frequencies."""
+        training, scoring = self._training, self._scoring
+        priors = [ordered_sum(training.shares[training.y == c]) for c in range(self.n_classes)]
+        return dot(-log(np.maximum(priors, EPSILON_0))[scoring.y], scoring.shares)
 
     def hypergradient(self, lam: float, alpha: float) -> tuple[float, float]:
         """Return the exact (∂f/∂λ, ∂f/∂α), by forward mode through the Adam recursion.

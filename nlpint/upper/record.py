@@ -48,6 +48,7 @@ class Recorder:
     ) -> None:
         self.problem, self.budget = problem, budget
         self._workers, self._observer = workers, observer
+        self._shared = workers.share(problem)
         self._seen: dict[Point, Evaluation] = {}
 
     @property
@@ -66,7 +67,7 @@ class Recorder:
 
     def evaluate(self, points: list[Point]) -> list[Evaluation]:
         """Evaluate points side by side. Raises `OutOfBudget` if some are beyond the budget."""
-        tasks = [(self.problem, *point) for point in self.affordable(points)]
+        tasks = [(self._shared, *point) for point in self.affordable(points)]
         for evaluation in self._workers.map(Problem.evaluate, tasks):
             self.add(evaluation)
         if not all(point in self._seen for point in points):

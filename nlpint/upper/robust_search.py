@@ -14,7 +14,7 @@ from ..arithmetic.arrays import Array
 from ..arithmetic.elementary import geomspace
 from .coordinates import LogBox
 from .lbfgsb import Descent, OutOfBudget
-from .record import Point, Recorder
+from .record import Point, Recorder, lowest
 
 DEFAULT_BUDGET = 60
 # (λ / 2γ, α / α_max), the most promising first, so that a small budget can cut the list short.
@@ -62,6 +62,9 @@ def robust_search(recorder: Recorder, start: Point | None) -> Descent:
     budget, axes = recorder.budget or DEFAULT_BUDGET, LogBox(recorder.problem.box)
     with suppress(OutOfBudget):
         recorder.evaluate(_survey(recorder, start, max(min(budget, 6), budget // 3)))
+        if lowest(recorder.history).diverged:
+            (least_lam, _), (least_alpha, _) = recorder.problem.box
+            recorder.evaluate([(least_lam, least_alpha)])
         n_rounds = -(-(budget - len(recorder.history)) // len(LEADERS))
         for index, radius in enumerate(geomspace(WIDEST, TIGHTEST, max(n_rounds, 2))):
             # The plateau is flat, so a point on it leads nowhere, however low its f.

@@ -23,7 +23,7 @@ METHODS = {"robust": robust_search, "paper": paper_search, "hypergradient": hype
 
 
 class TrivialNetworkWarning(UserWarning):
-    """The best network found ignores its input."""
+    """No network that was found has a lower f than one that ignores its input."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -85,6 +85,12 @@ class Solution:
     def network(self) -> Network:
         """The final training at the solution, computed on first use."""
         return self.problem.retrain(self.lam, self.alpha)
+
+    @cached_property
+    def networks(self) -> tuple[Network, ...]:
+        """The final training at each architecture's best point, computed on first use."""
+        bests = [search.best for search in self.searches]
+        return tuple(self.problem.replace(widths=p.widths).retrain(p.lam, p.alpha) for p in bests)
 
     def __repr__(self) -> str:
         return (
@@ -160,9 +166,11 @@ def conclude(problem: Problem, method: str, searches: Iterable[Search]) -> Solut
 
 
 def warn_if_trivial(solution: Solution) -> None:
-    if solution.method == "robust" and solution.search.best.trivial:
+    # The box may not reach the trivial network, so a solution can also be worse than it.
+    trivial = solution.search.best.trivial or solution.f >= solution.problem._trivial_f()
+    if solution.method == "robust" and trivial:
         warnings.warn(
-            f"with gamma={solution.problem.gamma:g}, the best network found is the trivial one, "
+            f"with gamma={solution.problem.gamma:g}, no network found beats the trivial one, "
             "which ignores its input: fitting these data costs more in γ‖W‖² than it saves in "
             "cross-entropy. Lower gamma, and check that X is standardised.",
             TrivialNetworkWarning,
@@ -206,7 +214,8 @@ def solve(
     else:
         largest_first = sorted(candidates, key=lambda pair: -pair[0] * pair[1])
         with Workers(n_jobs, share_memory=on_evaluation is not None) as workers:
-            found = workers.map(search_one, [(problem, pair, *settings) for pair in largest_first])
+            shared = workers.share(problem)
+            found = workers.map(search_one, [(shared, pair, *settings) for pair in largest_first])
         searches = [found[largest_first.index(pair)] for pair in candidates]
     solution = conclude(problem, method, searches)
     warn_if_trivial(solution)

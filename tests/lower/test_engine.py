@@ -1,0 +1,133 @@
+"""The compiled engine against the NumPy definition, finite differences and scikit-learn."""
+
+import pickle
+
+import numpy as np
+import pytest
+from sklearn.metrics import log_loss
+
+import nlpint_core as nl
+from nlpint.lower import definition, engine
+
+
+def random_problem(seed, **settings):
+    random = np.random.default_rng(seed)
+    classes = int(random.choice([2, 2, 3, 7]))
+    rows = int(random.choice([7, 16, 33, 207, 208, 209, 450]))
+    X, y = random.normal(size=(rows, random.integers(1, 9))), np.arange(rows) % classes
+    weights = random.uniform(size=rows) if seed % 3 == 0 else None
+    defaults = {
+        "widths": tuple(random.integers(1, 20, 2)),
+        "steps": 8,
+        "activation": list(nl.ACTIVATIONS)[seed % 4],
+        "protocol": str(random.choice(list(nl.PROTOCOLS))),
+        "seed": seed,
+    }
+    return nl.Problem(X, y, sample_weight=weights, **defaults | settings)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_engine_has_the_bits_of_the_definition(seed):
+    problem = random_problem(seed)
+    net = problem.train(1e-3, 0.03)
+    assert net.digest == problem.train_in_numpy(1e-3, 0.03).digest
+    layers = tuple(np.vstack(pair) for pair in zip(net.weights, net.biases, strict=True))
+    inputs, _, logits = definition.forward(layers, problem.X, net.activation)
+    assert nl.digest(*net.hidden(problem.X), net.logits(problem.X)) == nl.digest(
+        *inputs[1:], logits
+    )
+
+
+def test_engine_has_the_bits_of_the_definition_at_the_papers_size():
+    problem = nl.Problem(*nl.make_dataset("spiral"))
+    assert problem.train(3e-3, 0.05) == problem.train_in_numpy(3e-3, 0.05)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_backpropagation_agrees_with_finite_differences(seed):
+    problem = random_problem(seed, widths=(5, 4))
+    noise = np.random.default_rng(seed).normal(0, 0.1, problem.initial.n_parameters)
+    net = problem.initial.with_theta(0.5 * problem.initial.theta + noise)
+
+    def loss(move):
+        return problem.loss(net.with_theta(net.theta + move), 0.01)
+
+    differences = [(loss(h) - loss(-h)) / 2e-6 for h in 1e-6 * np.eye(net.n_parameters)]
+    np.testing.assert_allclose(problem.gradient(net, 0.01), differences, atol=1e-7)
+
+
+@pytest.mark.parametrize("name", ["moons", "spiral3"])
+def test_weighted_cross_entropy_is_scikit_learns(name):
+    X, y = nl.make_dataset(name, 90)
+    weights = np.random.default_rng(0).uniform(size=90)
+    problem = nl.Problem(X, y, (6, 4), steps=10, sample_weight=weights)
+    net = problem.train(1e-3, 1e-2)
+    expected = log_loss(y, net.predict_proba(X), sample_weight=weights)
+    assert problem.bce(net) == pytest.approx(expected, rel=1e-12)
+    squares = sum((w * w).sum() for w in net.weights)
+    assert problem.objective(1e-3, 1e-2) == pytest.approx(expected + 2e-3 * squares, rel=1e-12)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_trajectory_describes_each_step(seed):
+    problem = random_problem(seed)
+    net = problem.train(1e-2, 0.02, record=True)
+    assert net == problem.train(1e-2, 0.02)
+    states = [problem.replace(steps=t).train(1e-2, 0.02) for t in range(problem.steps + 1)]
+    assert net.trajectory.loss.tolist() == [problem.loss(each, 1e-2) for each in states]
+    assert net.trajectory.norm.tolist() == [each.norm for each in states]
+    assert net.trajectory.accuracy.tolist() == [s.accuracy(problem.X, problem.y) for s in states]
+
+
+@pytest.mark.parametrize(("protocol", "epochs"), [("stated", 1 + 240), ("published", 1 + 5 * 240)])
+def test_training_that_gains_nothing_stops_after_three_patiences(protocol, epochs):
+    problem = nl.Problem(*nl.make_dataset("moons", 20), (3, 2), protocol=protocol)
+    assert len(problem.retrain(0, 0, record=True, epochs=5000).trajectory.loss) == epochs + 1
+
+
+def test_returning_to_python_between_steps_changes_nothing(monkeypatch):
+    problem = nl.Problem(*nl.make_dataset("gaussians", 50), (4, 3), activation="tanh")
+    whole = problem.retrain(1e-2, 0.05, record=True), problem.hypergradient(1e-2, 0.05)
+    assert len(whole[0].trajectory.loss) < 1200
+    monkeypatch.setattr(engine, "WORK_PER_CALL", 10_000)
+    assert whole == (problem.retrain(1e-2, 0.05), problem.hypergradient(1e-2, 0.05))
+
+
+def test_values_are_immutable_even_after_pickling():
+    X, y = nl.make_dataset("xor", 40)
+    problem = nl.Problem(X, y, (4, 3))
+    net = problem.train(1e-3, 1e-2)
+    X[:] = 0
+    for kept, copy in [(problem, net), pickle.loads(pickle.dumps((problem, net)))]:
+        assert kept.train(1e-3, 1e-2) == copy == net
+        for array in (*copy.weights, *copy.biases, copy.theta, kept.X, kept.y):
+            with pytest.raises(ValueError, match="read-only"):
+                array[0] = 0
+    with pytest.raises(AttributeError):
+        problem.gamma = 1
+
+
+def test_global_random_state_is_left_alone():
+    before = pickle.dumps(np.random.get_state())
+    X, y = nl.make_dataset("moons", 40)
+    nl.shrink(nl.solve(nl.Problem(X, y, (4, 3)), budget=8).network, X, y)
+    assert pickle.dumps(np.random.get_state()) == before
+
+
+@pytest.mark.parametrize("name", [*nl.DATASETS, "spiral3"])
+@pytest.mark.parametrize("m", [7, 401])
+def test_data_sets_of_any_size_are_standardised_and_balanced(name, m):
+    X, y = nl.make_dataset(name, m)
+    assert (X.shape, y.shape) == ((m, 2), (m,))
+    np.testing.assert_allclose([X.mean(0), X.std(0)], [[0, 0], [1, 1]], atol=1e-6)
+    assert np.ptp(np.bincount(y)) <= 1
+
+
+def test_fresh_points_are_scaled_with_the_training_moments():
+    generator = np.random.RandomState(7)
+    training = np.repeat([[-0.8, 0], [0.8, 0]], 200, axis=0) + 0.4 * generator.randn(400, 2)
+    generator = np.random.RandomState(3)
+    fresh = np.repeat([[-0.8, 0], [0.8, 0]], 5, axis=0) + 0.4 * generator.randn(10, 2)
+    expected = (fresh - training.mean(0)) / (training.std(0) + 1e-8)
+    found, _ = nl.fresh_points("gaussians", 10, 3)
+    np.testing.assert_allclose(found, expected[generator.permutation(10)], atol=1e-12)
