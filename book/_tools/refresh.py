@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import argparse
 import ast
+import base64
 import re
 import subprocess
 import sys
@@ -108,6 +109,14 @@ def refresh(notebook: NotebookNode, path: Path) -> None:
     draft.replace(path)
 
 
+def export_readme_figure(introduction: Path) -> None:
+    """Copy the introduction's first figure to where the README looks for it."""
+    cells = nbformat.read(introduction, as_version=4).cells
+    bundles = [output.get("data", {}) for cell in cells for output in cell.get("outputs", [])]
+    image = next(bundle["image/png"] for bundle in bundles if "image/png" in bundle)
+    (BOOK / "_static" / "idea.png").write_bytes(base64.b64decode(image))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Re-execute chapters and rewrite their outputs.")
     parser.add_argument("chapters", nargs="*", type=Path, help="notebooks (default: all)")
@@ -117,6 +126,8 @@ def main() -> None:
             refresh(nbformat.read(path, as_version=4), path)
         except (CellExecutionError, QuoteError, OSError) as error:
             sys.exit(f"{path} was not rewritten: {error}")
+        if path.resolve() == BOOK / "introduction.ipynb":
+            export_readme_figure(path)
         print(f"{path.name}: {time.perf_counter() - started:.0f} s")
 
 
