@@ -1,0 +1,101 @@
+"""Figures draw their data, on labelled axes, and leave matplotlib as they found it."""
+
+from dataclasses import replace
+
+import matplotlib
+import numpy as np
+import pytest
+
+import nlpint_core as nl
+
+figures = nl.figures
+LABELS = {"xlabel": "x", "ylabel": "y", "alt": "A line."}
+
+
+def bowl(x1, x2):
+    return x1 * x1 + x2 * x2
+
+
+def gallery(seed):
+    """Every figure, drawn from a small problem that `seed` changes."""
+    X, y = nl.make_dataset("moons", m=40, seed=seed)
+    problem = nl.Problem(X, y, widths=(5, 3), steps=30)
+    net, grid = problem.train(1e-3, 5e-2, record=True), nl.landscape(problem, 4)
+    solution = nl.solve(problem, method="paper", budget=9)
+    box, x, values = [(0.1, 2), (0.1, 2)], [1, 2, 3], np.abs(X[:3, 0])
+    run = nl.lbfgsb(lambda p: (bowl(*p), 2 * p), [1, 1 / seed], box)
+    return {
+        "curves": figures.curves({"a": (x, values)}, **LABELS),
+        "bars": figures.bars(list("abc"), {"a": values}, **LABELS),
+        "two_levels": figures.two_levels(problem, 1e-3, 1e-2),
+        "trajectories": figures.trajectories({"a": net}),
+        "datasets": figures.datasets({"a": (X, y)}),
+        "norm_reductions": figures.norm_reductions(list("abc"), x, {"a": values}),
+        "progress": figures.progress({"a": {"b": solution}}),
+        "surface": figures.surface(grid, {"a": solution}),
+        "boundaries": figures.boundaries(X, y, {"a": net}),
+        "boundaries_and_weights": figures.boundaries_and_weights(X, y, {"a": net, "b": net}),
+        "rays": figures.rays(x, [values], x, x),
+        "descent": figures.descent(bowl, box, run, {}),
+        "zooms": figures.zooms([(x, values)], variable="x", alt="Points."),
+        "parts": figures.parts(grid),
+        "envelope": figures.envelope(grid, [0, 1e-2], {"a": 1e-3}),
+        "trade_off": figures.trade_off(grid),
+    }
+
+
+@pytest.fixture(scope="module")
+def charts():
+    return gallery(1)
+
+
+def test_every_digest_follows_the_data(charts):
+    for name, other in gallery(2).items():
+        assert other.digest != charts[name].digest, name
+
+
+def test_every_figure_has_labelled_axes(charts):
+    for name, chart in charts.items():
+        first = chart.figure.axes[0]
+        assert not first.axison or (first.get_xlabel() and first.get_ylabel()), name
+
+
+def test_the_surface_marks_the_least_point_of_the_grid():
+    grid = nl.landscape(nl.Problem(*nl.make_dataset("xor", m=40), widths=(5, 3), steps=30), 4)
+    i, j = np.unravel_index(grid.f.argmin(), grid.f.shape)
+    [star] = figures.surface(grid).figure.axes[1].lines
+    assert star.get_xydata()[0] == pytest.approx(np.log10([grid.lams[i], grid.alphas[j]]))
+
+
+def test_the_users_style_is_neither_used_nor_changed():
+    def png():
+        return figures.curves({"a": ([0, 1], [0, 1])}, **LABELS)._repr_png_()
+
+    plain = png()
+    with matplotlib.rc_context({"lines.linewidth": 9, "savefig.facecolor": "red"}):
+        assert png() == plain
+        assert matplotlib.rcParams["lines.linewidth"] == 9
+
+
+def test_saving_follows_the_suffix_and_a_failure_keeps_the_old_file(charts, tmp_path):
+    charts["curves"].save(tmp_path / "a.png")
+    assert (tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+    (tmp_path / "a.xyz").write_text("old")
+    with pytest.raises(ValueError, match="xyz"):
+        charts["curves"].save(tmp_path / "a.xyz")
+    assert (tmp_path / "a.xyz").read_text() == "old"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.png", "a.xyz"]
+
+
+def test_a_trivial_network_has_no_boundary_to_draw():
+    net = nl.initial_network((3, 2))
+    zero = replace(net, weights=[0 * weights for weights in net.weights])
+    chart = figures.boundaries(*nl.make_dataset("xor", m=20), {"zero": zero})
+    assert "accuracy 50.00%" in chart.figure.axes[0].get_title()
+
+
+def test_unsuitable_networks_are_refused_with_the_reason():
+    with pytest.raises(ValueError, match="record=True"):
+        figures.trajectories({"a": nl.initial_network((3, 2))})
+    with pytest.raises(ValueError, match="needs two inputs"):
+        figures.boundaries(*nl.make_dataset("xor"), {"a": nl.initial_network((3, 2), n_inputs=3)})
