@@ -25,6 +25,7 @@ from sklearn.model_selection import StratifiedKFold
 from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from threadpoolctl import threadpool_limits
 
 import nlpint_core as nl
 
@@ -70,7 +71,8 @@ def measure_fold(X: pd.DataFrame, y: np.ndarray, train: np.ndarray, test: np.nda
     result = {}
     for name, model in models.items():
         start = time.process_time()
-        with warnings.catch_warnings(action="ignore"):  # the MLP often runs out of iterations
+        # The MLP often runs out of iterations, and warns.
+        with warnings.catch_warnings(action="ignore"), threadpool_limits(1):
             model.fit(X.iloc[train], y[train])
         result[f"{name} s"] = time.process_time() - start
         result[f"{name} %"] = 100 * model.score(X.iloc[test], y[test])

@@ -16,21 +16,32 @@ static inline int ${name}_lower(char c)
     return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
 }
 
-/* Whether text is word, apart from spacing, final full stops and, if asked, ASCII letter case. */
+/* Where text ends, not counting final spaces, full stops, or the .0 of a whole number. */
+static inline const char *${name}_end(const char *text)
+{
+    const char *end = text, *zeros;
+    while (*end) end++;
+    while (end > text && ${name}_is_space(end[-1])) end--;
+    while (end > text && end[-1] == '.') end--;
+    zeros = end;
+    while (zeros > text && zeros[-1] == '0') zeros--;
+    if (zeros - text < 2 || zeros[-1] != '.' || zeros[-2] < '0' || zeros[-2] > '9') return end;
+    return zeros - 1;
+}
+
+/* Whether text is word, apart from spacing, the ending and, if asked, ASCII letter case. */
 static inline int ${name}_spells(const char *text, const char *word, int any_case)
 {
+    const char *text_end, *word_end = ${name}_end(word);
     while (${name}_is_space(*text)) text++;
-    for (; *text && *word; text++, word++) {
+    for (text_end = ${name}_end(text); text < text_end && word < word_end; text++, word++) {
         if (*word == ' ' && ${name}_is_space(*text)) {
-            while (${name}_is_space(text[1])) text++;
+            while (text + 1 < text_end && ${name}_is_space(text[1])) text++;
         } else if (any_case ? ${name}_lower(*text) != ${name}_lower(*word) : *text != *word) {
-            break;
+            return 0;
         }
     }
-    while (*word == '.') word++;
-    while (*text == '.') text++;
-    while (${name}_is_space(*text)) text++;
-    return !*text && !*word;
+    return text == text_end && word == word_end;
 }
 
 /* What to put in row[column] for a category's text (UTF-8): its number, -1 for one that the

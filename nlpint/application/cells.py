@@ -35,6 +35,7 @@ _NUMBER = {
     ),
 }
 _TO_PYTHON = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
+_ZERO_DECIMALS = re.compile(r"(?<=[0-9])\.0+$")
 _UNIT = re.compile(r"([+-]?)([$€£¥₹]) ?(.+)|(.+?) ?([$€£¥₹%])")
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -65,14 +66,17 @@ def is_missing(text: str) -> bool:
 
 
 def category_key(text: str) -> str:
-    """What the spellings of one category share: 'Red', 'RED' and 'red.' are the same."""
-    text = unicodedata.normalize("NFKC", tidy(text)).rstrip(".")
-    return text.casefold() if ignores_case(text) else text
+    """What the spellings of one category share: 'Red', 'RED' and 'red.', or '2' and '2.0'."""
+    return _stem(text).casefold() if ignores_case(text) else _stem(text)
+
+
+def _stem(text: str) -> str:
+    return _ZERO_DECIMALS.sub("", unicodedata.normalize("NFKC", tidy(text)).rstrip("."))
 
 
 def ignores_case(category: str) -> bool:
     """Codes of one or two letters keep their case, which may be all that tells 'Aa' from 'AA'."""
-    letters = category.rstrip(".")
+    letters = _stem(category)
     return len(letters) > 2 or letters.lower() == "no"
 
 

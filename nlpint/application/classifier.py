@@ -61,9 +61,9 @@ class CompactClassifier(ClassifierMixin, BaseEstimator):
     classes_, n_features_in_, feature_names_in_
         As everywhere in scikit-learn.
     solution_ : Solution
-        The search. A loaded classifier does not have it.
+        The search, with the rows it used: a pickle holds them, a model file does not.
     path_ : tuple of Network
-        Every size that shrinking passed through, largest first. Nor does it have this.
+        Every size that shrinking passed through, largest first. Not in a model file either.
     """
 
     def __init__(

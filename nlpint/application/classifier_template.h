@@ -1,4 +1,4 @@
-/* A classifier exported by nlpint: C99, no library calls, no allocation.
+/* A classifier exported by nlpint: C99, no dependencies, no allocation.
  *
  *     ${name}_real row[${NAME}_N_COLUMNS];
 $example *     const char *label = ${name}_label(${name}_predict(row));

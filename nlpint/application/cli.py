@@ -41,7 +41,7 @@ def _add_jobs(parser: Any) -> None:
 def _add_table(parser: argparse.ArgumentParser) -> Any:
     parser.add_argument("table", metavar="TABLE", help="a CSV, TSV or xlsx file with a header row")
     add = parser.add_argument_group("reading the table").add_argument
-    add("--sheet", metavar="NAME", help="the sheet of a workbook (default: the first)")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook (default: detected)")
     add("--encoding", metavar="NAME", help="such as cp1251 (default: detected)")
     add("--decimal", choices=["point", "comma"], help="the decimal mark (default: detected)")
     add("--missing", action="append", default=[], metavar="WORD", help="also means no value")
@@ -104,7 +104,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--precision", choices=["double", "float"], default="double", help="default: %(default)s")
     add("--name", default="model", help="the start of every C identifier (default: %(default)s)")
 
-    reproduce = command("reproduce", "rerun the paper's experiment and print its Table 1")
+    reproduce = command("reproduce", "rerun the paper's experiment and print its tables")
     reproduce.add_argument(
         "--protocol",
         choices=["stated", "published"],

@@ -109,7 +109,11 @@ def fit_columns(table: Table, kinds: Mapping[str, Kind]) -> tuple[Column, ...]:
         reasons = [
             f"{cells.quoted(c.name)}: {c.reason}" for c in columns if isinstance(c, IgnoredColumn)
         ]
-        raise ValueError(f"No column to learn from. {'; '.join(reasons[:10])}".strip())
+        ways = "--numeric or --categorical" if table.from_file else "the dtype float or category"
+        raise ValueError(
+            f"No column to learn from ({'; '.join(reasons[:10]) or 'there is only the target'}). "
+            f"A column that varies can be kept with {ways}."
+        )
     remedy = "Leave out the columns with the most categories."
     limits.require_at_most(limits.INPUTS, n_inputs, "inputs (numbers and categories)", remedy)
     limits.require_at_most(limits.ENCODED_CELLS, n_inputs * len(table), "rows × inputs", remedy)

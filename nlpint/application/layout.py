@@ -28,7 +28,6 @@ def find_table(
 
     `ragged` says that rows end at their last value, as in a workbook, so any length is right.
     """
-    rows = (row for row in rows if ragged or len(row[1]) > 1 or not _is_empty(row[1]))
     top = list(islice(rows, _ROWS_SEARCHED))
     filled = [row for row in top if not _is_empty(row[1])]
     if not filled:
@@ -37,13 +36,19 @@ def find_table(
     if header is not filled[0]:
         notices.append(f"The header is row {header[0]}; what stands above it was passed over.")
     names = [_text(cell) for cell in header[1]]
+    if not expected and 2 * _count_numbers(names) > len(names):
+        notices.append(f"Row {header[0]} was taken as the header, though it looks like data.")
 
     body: list[Row] = []
     for row in chain(top[top.index(header) + 1 :], rows):
-        if keep_empty_rows or not _is_empty(row[1]):
+        is_blank_line = not ragged and len(row[1]) < 2 <= len(names)
+        if (keep_empty_rows and not is_blank_line) or not _is_empty(row[1]):
             body.append(row)
             limits.check_shape(len(body), len(names))
+    n_rows = len(body)
     _drop_footer(body, names, notices)
+    if keep_empty_rows and len(body) < n_rows:
+        notices.append(f"Passed over {cells.counted(n_rows - len(body), 'row')} below the data.")
     if not body:
         raise ValueError(f"There are no rows of data below the header, row {header[0]}.")
 
@@ -80,6 +85,10 @@ def _is_empty(row: Sequence[Cell]) -> bool:
     return not any(map(_text, row))
 
 
+def _count_numbers(row: Sequence[str]) -> int:
+    return sum(bool(cells.decimal_marks(text)) for text in row)
+
+
 def _header_position(top: list[Sequence[Cell]], expected: Sequence[str]) -> int:
     """The first wide row that holds the most expected names, or else the first full row."""
     rows = [[cells.fold(_text(cell)) for cell in row[: limits.COLUMNS + 1]] for row in top]
@@ -89,6 +98,9 @@ def _header_position(top: list[Sequence[Cell]], expected: Sequence[str]) -> int:
     wide = [i for i, count in enumerate(counts) if 2 * count > width]
     # The corner above a column of row names is often blank.
     full = [i for i in wide if counts[i] + (not rows[i][0]) >= width]
+    above = full[0] - 1
+    if above in wide and _count_numbers(rows[full[0]]) and not _count_numbers(rows[above]):
+        full.insert(0, above)  # a header with a name missing, straight above the numbers
     wanted = set(map(cells.fold, expected))
 
     def merit(i: int) -> tuple[int, bool]:
@@ -98,7 +110,7 @@ def _header_position(top: list[Sequence[Cell]], expected: Sequence[str]) -> int:
             for j, name in enumerate(rows[i])
             if name in wanted and (i == full[0] or sum(r[j : j + 1] == [name] for r in rows) == 1)
         ]
-        is_data = i > full[0] and any(map(cells.decimal_marks, rows[i]))
+        is_data = i > full[0] and _count_numbers(rows[i])
         return 0 if is_data and len(found) < 2 else len(found), i in full
 
     return max((i for i in wide if i <= full[0] + 10), key=merit)

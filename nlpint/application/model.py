@@ -7,7 +7,7 @@ import numpy as np
 
 from ..lower.network import Network
 from . import cells
-from .encoding import Column, encode, used
+from .encoding import Column, NumberColumn, encode, used
 from .labels import Label
 from .table import Table
 
@@ -42,6 +42,9 @@ class Model:
                 f"The model needs {cells.listed(absent)}, but the columns are "
                 f"{cells.listed(table.names)}."
             )
+        for column in self.columns:
+            if isinstance(column, NumberColumn):
+                table.numbers(table.find(column.name))  # whole, so that all parts are read alike
         step = _CELLS_AT_ONCE // len(self.network.weights[0])
         for start in range(0, len(table), step):
             yield encode(self.columns, table.take(slice(start, start + step)))

@@ -2,18 +2,26 @@
 
 import io
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter, StrMethodFormatter
 
 from ..lower.network import Network
-from ..presentation.figures.chart import BLUE, GREY, RED, Chart, canvas, chart, styled
+from ..presentation.figures.chart import BLUE, RED, Chart, canvas, chart, styled
 from ..presentation.figures.generic import MARKERS
 from ..upper.solve import Solution
 
 Rows = tuple[np.ndarray, np.ndarray]
-_RING = {"marker": "o", "ms": 14, "mfc": "none", "mec": "black", "ls": "", "label": "chosen"}
+_RING: dict[str, Any] = {
+    "marker": "o",
+    "ms": 14,
+    "mfc": "none",
+    "mec": "black",
+    "ls": "",
+    "label": "chosen",
+}
 
 
 @styled
@@ -29,13 +37,13 @@ def search_and_front(
         samples, accuracies, (BLUE, RED), (".-", "s--"), strict=False
     ):
         right.plot(sizes, values, style, color=colour, ms=4, label=label)
-    right.axvline(chosen.n_parameters, color=GREY, lw=1, ls=":", label="chosen")
+    right.plot(chosen.n_parameters, accuracies[-1][path.index(chosen)], **_RING)
     right.set(xscale="log", xlabel="parameters", ylabel="accuracy", title="Size against accuracy")
     right.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     right.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     right.xaxis.set_minor_formatter(NullFormatter())
     right.yaxis.set_major_formatter(PercentFormatter(1))
-    right.legend(loc="lower right")
+    right.legend(fontsize="small")
     alt = "The upper-level objective against λ, and accuracy against the number of parameters."
     return chart(figure, *searched, sizes, *accuracies, alt=alt)
 
@@ -46,7 +54,7 @@ def _draw_search(axes: Axes, solution: Solution) -> list[np.ndarray]:
         points = np.array([(e.lam, e.f) for e in search.history if not e.diverged]).reshape(-1, 2)
         axes.plot(*points.T, marker, ms=4, label=f"widths {search.widths}")
         searched.append(points)
-    axes.plot(solution.lam, solution.f, **_RING)  # type: ignore[arg-type]
+    axes.plot(solution.lam, solution.f, **_RING)
     axes.set(xscale="log", xlabel="λ (α varies too)", ylabel="f on validation rows")
     axes.set_title("The search")
     axes.legend(fontsize="small")

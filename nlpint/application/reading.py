@@ -8,6 +8,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
@@ -52,7 +53,7 @@ def read_file(
 
     notices: list[str] = []
     if data.startswith(b"PK\3\4"):
-        separator, rows = "", _workbook_rows(data, sheet, notices)
+        separator, rows = "", _workbook_rows(data, sheet, expected, notices)
     elif data.startswith(b"\xd0\xcf\x11\xe0"):
         raise ValueError("This is an old (.xls) or locked workbook. Save it as .xlsx or CSV.")
     elif sheet is not None:
@@ -125,7 +126,7 @@ def _text_rows(text: str) -> tuple[str, Iterator[Row]]:
         try:
             for number, row in enumerate(_csv_reader(text, separator, strict=True), 1):
                 if not (declared and number == 1):
-                    yield number, row
+                    yield number, tuple(row)  # which the garbage collector stops tracking
         except csv.Error as error:
             raise ValueError(
                 f"Row {number + 1} cannot be read ({error}). Look for a stray or unclosed quote."
@@ -153,36 +154,45 @@ def _likely_separator(sample: str) -> str:
     return best if agreement(best) else ","
 
 
-def _workbook_rows(data: bytes, sheet: str | None, notices: list[str]) -> Iterator[Row]:
+def _workbook_rows(
+    data: bytes, sheet: str | None, expected: Sequence[str], notices: list[str]
+) -> Iterator[Row]:
     import openpyxl
 
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles, which are not read
             book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-        pages = {page.title: page for page in book.worksheets}
-        for page in pages.values():
-            page.reset_dimensions()  # some writers record a wrong size
-        filled = [
-            title
-            for title, page in pages.items()
-            if page.sheet_state == "visible"
-            and any(any(row) for row in page.iter_rows(max_row=_SAMPLE_ROWS, values_only=True))
-        ]
-        titles = (
-            filled if sheet is None else [t for t in pages if cells.fold(t) == sheet.casefold()]
-        )
-        if titles:
-            if len(titles) > 1:
-                notices.append(f"Read the first of the sheets {cells.listed(titles)}; see --sheet.")
-            for number, row in enumerate(pages[titles[0]].iter_rows(values_only=True), 1):
+            pages = {page.title: page for page in book.worksheets}
+            merits = {title: _sheet_merit(page, expected) for title, page in pages.items()}
+        named = [title for title in pages if cells.fold(title) == cells.fold(sheet or "")]
+        if sheet is None or named:
+            title = named[0] if named else max(merits, key=merits.__getitem__)
+            if not named and sum(map(any, merits.values())) > 1:
+                notices.append(
+                    f"Of the sheets {cells.listed(list(pages))}, {cells.quoted(title)} was read. "
+                    "--sheet chooses another."
+                )
+            for number, row in enumerate(pages[title].iter_rows(values_only=True), 1):
                 yield number, [_workbook_cell(value) for value in row]
+            return
     except Exception as error:  # a damaged archive fails in a dozen ways
         raise ValueError(
             f"The file is damaged or is not an xlsx workbook ({cells.printable(error)}). "
             "Save it again as .xlsx or CSV."
         ) from None
-    if sheet is not None and not titles:
-        raise ValueError(f"No sheet {cells.quoted(sheet)}. There are {cells.listed(list(pages))}.")
+    raise ValueError(f"No sheet {cells.quoted(sheet)}. There are {cells.listed(list(pages))}.")
+
+
+def _sheet_merit(page: Any, expected: Sequence[str]) -> tuple[bool, ...]:
+    """Whether a sheet is a visible table, names an expected column, and holds anything."""
+    page.reset_dimensions()  # some writers record a wrong size
+    rows = [
+        [value for value in row if value is not None]
+        for row in page.iter_rows(max_row=_SAMPLE_ROWS, values_only=True)
+    ]
+    words = {cells.fold(value) for row in rows for value in row if isinstance(value, str)}
+    is_table = page.sheet_state == "visible" and sum(len(row) > 1 for row in rows) > 2
+    return is_table, not words.isdisjoint(map(cells.fold, expected)), any(rows)
 
 
 def _workbook_cell(value: object) -> Cell:

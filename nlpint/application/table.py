@@ -4,7 +4,7 @@ import difflib
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -13,8 +13,8 @@ import numpy as np
 from . import cells, limits
 from .cells import Cell, quoted
 
-_NOT_PLAIN = re.compile(r"[^0-9eE.+\-\n]")
-_SURELY_DECIMAL_POINT = re.compile(r"\.(?!\d{3}$)|(?<!\d)0\.", re.MULTILINE)
+_NOT_PLAIN = {mark: re.compile(rf"[^0-9eE{mark}+\-\n]") for mark in ".,"}
+_SURELY_DECIMAL = re.compile(r"\.(?:\d\d?$|\d{4})|(?<!\d)0\.|\d{4}\.", re.MULTILINE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +30,8 @@ class Table:
     decimal_is_given: bool = False
     missing_words: frozenset[str] = frozenset()
     notices: tuple[str, ...] = ()
+    # Columns already parsed. A part of the table inherits them, and so the decimal mark too.
+    _parsed: dict[str, np.ndarray] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
         limits.check_shape(len(self.rows), len(self.names))
@@ -41,7 +43,9 @@ class Table:
         return len(self.rows)
 
     def take(self, rows: np.ndarray | slice) -> Self:
-        return replace(self, columns=tuple(c[rows] for c in self.columns), rows=self.rows[rows])
+        columns = tuple(column[rows] for column in self.columns)
+        parsed = {name: numbers[rows] for name, numbers in self._parsed.items()}
+        return replace(self, columns=columns, rows=self.rows[rows], _parsed=parsed)
 
     def without(self, names: Iterable[str]) -> Self:
         gone = set(names)
@@ -52,6 +56,13 @@ class Table:
     def _positions(self) -> dict[str, int]:
         return {name: position for position, name in enumerate(self.names)}
 
+    @cached_property
+    def _spellings(self) -> dict[str, list[str]]:
+        spellings: dict[str, list[str]] = {}
+        for name in self.names:
+            spellings.setdefault(cells.fold(name), []).append(name)
+        return spellings
+
     def column(self, name: str) -> np.ndarray:
         return self.columns[self._positions[name]]
 
@@ -59,8 +70,7 @@ class Table:
         """The table's own spelling of `name`, which may differ in letter case or spacing."""
         if name in self._positions:
             return name
-        folded = cells.fold(name)
-        matches = [own for own in self.names if cells.fold(own) == folded]
+        matches = self._spellings.get(cells.fold(name), [])
         if len(matches) == 1:
             return matches[0]
         if matches:
@@ -110,7 +120,7 @@ class Table:
         """The column as doubles, NaN where missing. Anything doubtful is an error."""
         numbers = self._plain_numbers(name)
         if numbers is None:
-            numbers = self._written_numbers(name)
+            numbers = self._parsed[name] = self._written_numbers(name)
         too_large = np.flatnonzero(np.abs(numbers) > limits.MAGNITUDE)
         if too_large.size:
             raise ValueError(
@@ -120,7 +130,9 @@ class Table:
         return numbers
 
     def _plain_numbers(self, name: str) -> np.ndarray | None:
-        """The quick way, for a column that holds nothing but digits and decimal points."""
+        """The quick way, for a column that holds nothing but digits and one kind of mark."""
+        if name in self._parsed:
+            return self._parsed[name]
         column = self.column(name)
         if self.missing_words:
             return None
@@ -128,14 +140,18 @@ class Table:
             return column
         try:
             text = "\n".join(column)
-            if _NOT_PLAIN.search(text):
+            mark = "," if "," in text else "."
+            if _NOT_PLAIN[mark].search(text):
                 return None
-            sure = not self.decimal_is_given and _SURELY_DECIMAL_POINT.search(text)
-            if self.decimal != "." and "." in text and not sure:
+            text = text.replace(",", ".")
+            sure = not self.decimal_is_given and _SURELY_DECIMAL.search(text)
+            texts = text.split("\n")
+            if len(texts) != len(column) or (self.decimal != mark and "." in text and not sure):
                 return None
-            return np.array([float(cell) if cell else np.nan for cell in column])
+            self._parsed[name] = np.array([float(cell) if cell else np.nan for cell in texts])
         except (TypeError, ValueError):
             return None
+        return self._parsed[name]
 
     def _written_numbers(self, name: str) -> np.ndarray:
         values, codes = self.distinct(name)

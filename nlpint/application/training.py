@@ -100,7 +100,7 @@ def train(X: np.ndarray, y: np.ndarray, weights: np.ndarray, options: Options) -
             wide, sample.X, sample.y, lam=lam, sample_weight=sample.weights
         ).steps
     path = [step.network for step in steps]
-    chosen = _choose_size(path, problem, lam, options.max_parameters)
+    chosen = _choose_size(path, problem, lam, options.max_parameters or _default_cap(path, problem))
     if sample is not rows:
         with stage("Training on all rows", 1, options.verbose):
             path[chosen] = rows.problem().retrain(
@@ -109,19 +109,21 @@ def train(X: np.ndarray, y: np.ndarray, weights: np.ndarray, options: Options) -
     return Training(path[chosen], solution, tuple(path))
 
 
-def _choose_size(path: list[Network], problem: Problem, lam: float, cap: int | None) -> int:
+def _default_cap(path: list[Network], problem: Problem) -> int:
+    """The size of one hidden layer of 10 units (25 for many classes), unless plainly too small."""
+    n_inputs, _, _, n_outputs = path[0].sizes
+    cap = (10 if n_outputs < 10 else 25) * (n_inputs + 1 + n_outputs)
+    errors = [problem.bce(net) for net in path]
+    capped = min(e for e, net in zip(errors, path, strict=True) if net.n_parameters <= cap)
+    return cap if capped <= min(errors) + max(0.02, 0.25 * min(errors)) else path[0].n_parameters
+
+
+def _choose_size(path: list[Network], problem: Problem, lam: float, cap: int) -> int:
     """The last network under the cap whose L_λ is close to the best there.
 
     The cross-entropy alone would not do: it stays near zero while the margins are given away.
     """
     sizes = np.array([net.n_parameters for net in path])
-    if cap is None:
-        # The size of one hidden layer of 10 units (25 for many classes), unless plainly too small.
-        n_inputs, _, _, n_outputs = path[0].sizes
-        cap = (10 if n_outputs < 10 else 25) * (n_inputs + 1 + n_outputs)
-        errors = np.array([problem.bce(net) for net in path])
-        if errors[sizes <= cap].min() > errors.min() + max(0.02, 0.25 * errors.min()):
-            cap = sizes[0]
     losses = np.where(sizes <= cap, [problem.loss(net, lam) for net in path], np.inf)
     return int(np.flatnonzero(losses <= losses.min() + max(0.002, 0.02 * losses.min()))[-1])
 

@@ -186,3 +186,16 @@ def test_help_imports_nothing_heavy():
     assert "--target" in result.stdout
     assert "argparse" in result.stderr
     assert "numpy" not in result.stderr
+
+
+@pytest.mark.parametrize(("verdict", "status"), [(True, 0), (False, 1)])
+def test_the_status_of_verify_is_its_verdict(monkeypatch, verdict, status):
+    monkeypatch.setattr("nlpint.application.verify.verify", lambda: verdict)
+    assert main(["verify"]) == status
+
+
+def test_reproduce_gets_its_options(run, monkeypatch):
+    calls = []
+    monkeypatch.setattr("nlpint.presentation.reproduce.reproduce", lambda **o: calls.append(o))
+    run("reproduce", "--protocol", "stated", "--jobs", "2")
+    assert calls == [{"n_jobs": 2, "protocol": "stated"}]

@@ -33,7 +33,7 @@ def random_frame(seed, n=200):
     return pd.DataFrame(
         {
             AWKWARD[0]: random.normal(1e3, 40, n),
-            AWKWARD[1]: random.choice([*AWKWARD, "Aa", "AA", None], n),
+            AWKWARD[1]: random.choice([*AWKWARD, "Aa", "AA", "10", "2.0", None], n),
             AWKWARD[2]: np.where(random.rand(n) < 0.2, np.nan, random.normal(0, 1e-4, n)),
             "constant": 1.5,
             "a b": random.choice(["yes", "no"], n),
@@ -101,6 +101,7 @@ def classify_in_c(folder, model, frame, precision):
 def test_c_agrees_with_python(tmp_path, labels, precision):
     model, fresh = random_model(random_frame(0), labels), random_frame(1, 60)
     fresh.loc[:7, AWKWARD[1]] = ["unseen", " AA ", "aa", "N/A", "", "Aa.", "*/  X /* ??/", "none"]
+    fresh.loc[8:13, AWKWARD[1]] = ["10.00", "1", "100", "2", "2.", "2.01"]
     fresh.loc[:4, "a b"] = ["YES", "No", None, "y", "yess"]
     fresh.loc[:2, "a_b"] = [1e30, -1e30, np.nan]
     c_labels, c_logits = classify_in_c(tmp_path, model, fresh, precision)

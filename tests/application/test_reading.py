@@ -108,11 +108,11 @@ def test_every_way_of_saving_gives_the_same_cells(save, form):
 
 
 def test_workbook_with_a_title_and_several_sheets(save):
-    path = save(workbook(Data=[["Survey"], [], HEADER, *ROWS], Other=[["x"], [1.5]]))
+    path = save(workbook(Other=[["x"], [1.5]], Data=[["Survey"], [], HEADER, *ROWS]))
     with pytest.warns(UserWarning) as notices:
         frame = nl.read_table(path)
     assert (values(frame), list(frame.index)) == (ROWS, [4, 5, 6, 7])
-    assert "'Data', 'Other'" in str(notices[0].message)
+    assert "'Data' was read" in str(notices[0].message)
     assert values(nl.read_table(path, sheet="other")) == [[1.5]]
     with pytest.raises(ValueError, match=r"No sheet 'third'.*'Data'"):
         nl.read_table(path, sheet="third")
@@ -182,6 +182,16 @@ def test_reading_stops_at_a_limit(save, monkeypatch, limit):
 def test_the_target_finds_the_header_below_a_row_of_group_names(save):
     table = read_file(save("Size,Size,Look,Answer\n" + CLEAN), expected=["KIND"])
     assert table.names == tuple(HEADER)
+
+
+def test_headers_with_a_gap_or_with_none(save):
+    assert read_file(save(CLEAN.replace("mass", ""))).names[:2] == ("length", "unnamed 2")
+    with pytest.warns(UserWarning, match="looks like data"):
+        nl.read_table(save("5.1,3.5,a\n4.9,3.0,b\n"))
+
+
+def test_gaps_in_a_single_column_are_rows_to_predict(save):
+    assert len(read_file(save('x\n1\n\n""\n2\n\n'), keep_empty_rows=True)) == 4
 
 
 def test_a_label_is_not_mistaken_for_the_header(save):
