@@ -18,10 +18,6 @@ launch_buttons:
   binderhub_url: ""
   colab_url: ""
 
-html:
-  extra_footer: >-
-    An independent companion to a paper by K. L. Ortega-Chávez and Y. Fernández-Fernández.
-
 sphinx:
   extra_extensions:
     - sphinx.ext.autodoc
@@ -33,7 +29,7 @@ sphinx:
     nlpint_book: book/_ext
   config:
     autodoc_member_order: bysource
-    autodoc_typehints_format: short
+    autodoc_typehints: none
     bibtex_default_style: plain
     bibtex_reference_style: author_year
     default_role: literal
@@ -45,9 +41,11 @@ sphinx:
       navbar_persistent: []
       home_page_in_toc: true
       use_download_button: true
+      extra_footer: >-
+        An independent companion to a paper by K. L. Ortega-Chávez and Y. Fernández-Fernández.
     myst_heading_anchors: 3
+    napoleon_google_docstring: false
     nb_execution_raise_on_error: true
     nb_ipywidgets_js: {}  # no scripts from a CDN: the book reads without a network
     nb_merge_streams: true
-    python_use_unqualified_type_names: true
     toc_object_entries_show_parents: hide

@@ -12,12 +12,16 @@ from docutils import nodes
 from sphinx.util.docutils import SphinxDirective
 
 LAZY_MODULES = ("figures", "tables", "explore", "embed")
+_HEADING = re.compile(r'^    # (.+)\n    "(\w+)",$', re.MULTILINE)
 
 
 def entries(module: ModuleType, names: list[str]) -> Iterator[str]:
-    """One autodoc directive for each name."""
+    """One autodoc directive for each name, under the comments that divide `__all__`."""
     yield f".. currentmodule:: {module.__name__}\n"
+    headings = {name: text for text, name in _HEADING.findall(inspect.getsource(module))}
     for name in names:
+        if name in headings:
+            yield f".. rubric:: {headings[name]}\n"
         member = getattr(module, name)
         if inspect.isclass(member):
             yield f".. autoclass:: {name}\n   :members:\n"
@@ -35,6 +39,8 @@ def tidy_docstring(
     lines[:] = [re.sub(r"(`[^`]*`)|\|", lambda m: m[1] or r"\|", line) for line in lines]
     if lines and lines[0].startswith("Alias for field number"):
         lines.clear()
+    if lines and what in ("attribute", "property") and ": " in lines[0]:
+        lines[0] = f": {lines[0]}"  # or Napoleon takes what precedes the colon for a type
 
 
 def skip_generated(app: Any, what: str, name: str, member: Any, skip: bool, options: Any) -> Any:

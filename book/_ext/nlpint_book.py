@@ -71,7 +71,7 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.setup_extension("sphinx.ext.autodoc")
     app.add_role("eval", QuotedValue(), override=True)
     app.add_directive("public-interface", PublicInterface)
-    app.connect("autodoc-process-docstring", tidy_docstring)
+    app.connect("autodoc-process-docstring", tidy_docstring, priority=400)  # before Napoleon
     app.connect("autodoc-skip-member", skip_generated)
     app.connect("doctree-read", mark_captions)
     app.connect("doctree-read", describe_figures)

@@ -96,7 +96,8 @@ def surface(grid: Landscape, searches: Mapping[str, Solution] | None = None) -> 
     """The paper's Figure 6: f in three dimensions and as level sets, with each search's path."""
     plane = np.meshgrid(log10(grid.lams), log10(grid.alphas), indexing="ij")
     paths = {label: _path(solution) for label, solution in (searches or {}).items()}
-    figure = Figure(figsize=(WIDTH, 3.9), layout="none")  # automatic layout fails on 3-D axes
+    figure = Figure(figsize=(WIDTH, 3.9))
+    figure.set_layout_engine("none")  # automatic layout fails on 3-D axes
     solid: Any = figure.add_axes((0, 0.13, 0.47, 0.87), projection="3d", computed_zorder=False)
     flat = figure.add_axes((0.6, 0.22, 0.35, 0.72))
     solid.plot_surface(*plane, grid.f, cmap="viridis", lw=0.2, edgecolor="white")

@@ -17,7 +17,7 @@ from nlpint.presentation.figures.generic import DASHES
 def trajectories(networks: Mapping[str, Network]) -> Chart:
     """The paper's Figure 2: loss, accuracy and norm of networks trained with `record=True`."""
     figure, panels = canvas(1, 3, height=2.9)
-    data = []
+    data: list[ArrayLike] = []
     for (label, net), dashes in zip(networks.items(), cycle(DASHES)):
         if net.trajectory is None:
             raise ValueError(f"{label!r} has no trajectory: train it with record=True")

@@ -49,7 +49,7 @@ class Table:
     @property
     def digest(self) -> str:
         """A digest of every number in the table, at full precision."""
-        numbers = [cell for row in self.rows for cell in row if isinstance(cell, Real)]
+        numbers = [float(cell) for row in self.rows for cell in row if isinstance(cell, Real)]
         return digest(numbers)[:16]
 
     def __str__(self) -> str:
