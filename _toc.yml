@@ -18,10 +18,18 @@ parts:
   - caption: Beyond the paper
     numbered: 1
     chapters:
+      - file: book/robust
+      - file: book/widths
+      - file: book/shrinking
+      - file: book/hypergradients
+      - file: book/classes
+      - file: book/table
   - caption: Reference
     chapters:
       - file: book/ledger
       - file: book/notation
+      - file: book/explorers
+      - file: book/command-line
       - file: book/api
       - file: book/contributing
       - file: book/troubleshooting

@@ -1,5 +1,6 @@
 """The book's figures. Each function returns a `Chart`, which a notebook shows and nbval checks."""
 
+from nlpint.presentation.figures.beyond import footprints, front, shrinking, tangents
 from nlpint.presentation.figures.chart import Chart
 from nlpint.presentation.figures.classifiers import boundaries, boundaries_and_weights, datasets
 from nlpint.presentation.figures.diagrams import two_levels
@@ -34,4 +35,8 @@ __all__ = [
     "parts",
     "envelope",
     "trade_off",
+    "footprints",
+    "front",
+    "shrinking",
+    "tangents",
 ]

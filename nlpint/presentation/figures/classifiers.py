@@ -3,44 +3,74 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from itertools import cycle, islice
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.colors import LinearSegmentedColormap, to_rgb
 from matplotlib.figure import Figure
 
 from nlpint.arithmetic.arrays import Array, Labels
 from nlpint.lower.network import Network
-from nlpint.presentation.figures.chart import BLUE, RED, WIDTH, Chart, canvas, chart, styled
+from nlpint.presentation.figures.chart import (
+    AMBER,
+    BLUE,
+    GREEN,
+    GREY,
+    PINK,
+    RED,
+    SKY,
+    WIDTH,
+    Chart,
+    canvas,
+    chart,
+    styled,
+)
+from nlpint.upper.problem import TRIVIAL_SPREAD
 
-_PALE = LinearSegmentedColormap.from_list("pale", ["#b5d7ec", "white", "#f6cdae"])
 _SIGNED = LinearSegmentedColormap.from_list(
     "signed", ["#40004b", "#9970ab", "w", "#5aae61", "#00441b"]
 )
 
 
+def class_looks(count: int) -> list[tuple[str, str]]:
+    """A colour and a marker for each class."""
+    colours = cycle((BLUE, RED, GREEN, PINK, AMBER, SKY, GREY))
+    return [(next(colours), marker) for marker in islice(cycle("o^sDvP"), count)]
+
+
 def draw_points(axes: Axes, X: Array, y: Labels, size: float = 7) -> None:
-    for label, colour, marker in [(0, BLUE, "o"), (1, RED, "^")]:
+    for label, (colour, marker) in enumerate(class_looks(int(y.max()) + 1)):
         first, second = X[y == label].T
         axes.scatter(first, second, size, colour, marker=marker, lw=0, label=f"class {label}")
     axes.set(xlabel="$x_1$", ylabel="$x_2$", aspect="equal")
 
 
+def shade_classes(axes: Axes, net: Network, across: Array, up: Array) -> Array:
+    """Tint the plane by the likeliest class, outline each class, and return the probabilities."""
+    if net.sizes[0] != 2:
+        raise ValueError(f"this figure needs two inputs; the network has {net.sizes[0]}")
+    plane = np.stack(np.meshgrid(across, up), axis=-1).reshape(-1, 2)
+    chances = net.predict_proba(plane).reshape(len(up), len(across), -1)
+    winner, ranked = chances.argmax(axis=2), np.sort(chances, axis=2)
+    lead = ranked[..., -1] - ranked[..., -2]
+    colours = np.array([to_rgb(colour) for colour, _ in class_looks(net.n_classes)])
+    shade = np.uint8(255 * (1 + 0.3 * lead[..., None] * (colours[winner] - 1)))
+    extent = across[0], across[-1], up[0], up[-1]
+    axes.imshow(shade, extent=extent, origin="lower", interpolation="bilinear")
+    if lead.max() > TRIVIAL_SPREAD / 4:  # the trivial network's boundary is only rounding noise
+        for label in np.unique(winner)[:-1]:
+            margin = np.where(winner == label, lead, -lead)
+            axes.contour(across, up, margin, [0], colors="black", linewidths=0.9)
+    return chances
+
+
 def draw_boundary(axes: Axes, net: Network, X: Array, y: Labels) -> Array:
-    """Shade the plane by ŷ, and return the values shaded."""
-    if net.sizes[0] != 2 or net.n_classes != 2:
-        raise ValueError(
-            f"this figure needs two inputs and two classes; the network has {net.sizes[0]} and "
-            f"{net.n_classes}"
-        )
+    """Draw the classes' regions under the points, and return the probabilities drawn."""
     ticks = np.linspace(X.min() - 0.3, X.max() + 0.3, 160)
-    plane = np.stack(np.meshgrid(ticks, ticks), axis=-1)
-    chance = net.predict_proba(plane.reshape(-1, 2))[:, 1].reshape(plane.shape[:2])
-    axes.pcolormesh(ticks, ticks, chance, cmap=_PALE, vmin=0, vmax=1, shading="gouraud")
-    if chance.min() < 0.5 < chance.max():
-        axes.contour(ticks, ticks, chance, [0.5], colors="black", linewidths=0.9)
+    chances = shade_classes(axes, net, ticks, ticks)
     draw_points(axes, X, y)
-    return chance
+    return chances[..., 1:]
 
 
 @styled
@@ -62,7 +92,7 @@ def datasets(samples: Mapping[str, tuple[Array, Labels]]) -> Chart:
 
 @styled
 def boundaries(X: Array, y: Labels, networks: Mapping[str, Network]) -> Chart:
-    """The paper's Figure 7: the curve ŷ = ½ of each `title: network`, over the data."""
+    """The paper's Figure 7: the decision boundary of each `title: network`, over the data."""
     count = len(networks)
     figure, panels = canvas(1, count, height=min(3.9, WIDTH / count + 0.6), squeeze=False)
     shaded = []
