@@ -55,7 +55,7 @@ class Explorer(ipywidgets.VBox):
         # The layout is fixed after the first picture, so leave room for longer tick labels.
         figure.set_layout_engine("constrained", w_pad=0.14)
         self._figure, self._draw, self._drawing = figure, draw, False
-        self.picture = ipywidgets.Image(format="png", tooltip=title)
+        self.picture = ipywidgets.Image(format="png")
         self.picture.layout = {"width": "100%", "object_fit": "contain", "display": "none"}
         self.status = ipywidgets.HTML()
         self.bar = ipywidgets.IntProgress(style={"description_width": "initial"})

@@ -1,12 +1,11 @@
 """Panels that are drawn again and again.
 
-A book's figure is built once and may take half a second. These keep their axes and their points,
-and replace only what has changed.
+A book's figure is built once and may take half a second. These keep their axes, and replace
+only what is plotted on them.
 """
 
 from __future__ import annotations
 
-from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -17,14 +16,13 @@ from matplotlib.ticker import MaxNLocator
 
 from nlpint.arithmetic.arrays import Array
 from nlpint.lower.network import Network
-from nlpint.presentation.figures.chart import AMBER, BLUE, GREEN, GREY, PINK, RED, SKY
-from nlpint.presentation.figures.generic import MARKERS
+from nlpint.presentation.figures.chart import BLUE, RED
+from nlpint.presentation.figures.classifiers import class_looks, shade_classes
 from nlpint.presentation.scenes import plane_around
 from nlpint.upper.landscape import Landscape
-from nlpint.upper.problem import TRIVIAL_SPREAD, Problem
+from nlpint.upper.problem import Problem
 
-_CLASS_COLOURS = np.array([to_rgb(each) for each in (BLUE, RED, GREEN, PINK, AMBER, SKY, GREY)])
-_CLASS_MARKERS = ("o", "^", *(marker for marker in MARKERS if marker not in "o^"))
+_SIGN_COLOURS = np.array([to_rgb(BLUE), to_rgb(RED)])
 _SIDE = 110
 _MOST_POINTS = 3000
 STAR: dict[str, Any] = {"marker": "*", "ls": "", "mfc": "#F0E442", "mec": "black", "ms": 15}
@@ -47,22 +45,9 @@ def show_boundary(axes: Axes, net: Network, problem: Problem) -> None:
     """The plane shaded by the likeliest class, of any number of classes, under the points."""
     wipe(axes)
     (left, right), (bottom, top) = plane_around(problem.X)
-    across, up = np.linspace(left, right, _SIDE), np.linspace(bottom, top, _SIDE)
-    plane = np.stack(np.meshgrid(across, up), axis=-1).reshape(-1, 2)
-    chances = net.predict_proba(plane).reshape(_SIDE, _SIDE, -1)
-    winner, ranked = chances.argmax(axis=2), np.sort(chances, axis=2)
-    lead = ranked[..., -1] - ranked[..., -2]
-    shade = 1 + 0.3 * lead[..., None] * (_CLASS_COLOURS[winner % len(_CLASS_COLOURS)] - 1)
-    extent = left, right, bottom, top
-    axes.imshow(np.uint8(255 * shade), extent=extent, origin="lower", interpolation="nearest")
-    if lead.max() > TRIVIAL_SPREAD / 4:
-        for label in np.unique(winner)[:-1]:
-            margin = np.where(winner == label, lead, -lead)
-            axes.contour(across, up, margin, [0], colors="black", linewidths=0.9)
+    shade_classes(axes, net, np.linspace(left, right, _SIDE), np.linspace(bottom, top, _SIDE))
     every = -(-len(problem.y) // _MOST_POINTS)
-    for label, colour, marker in zip(
-        range(problem.n_classes), cycle(_CLASS_COLOURS), cycle(_CLASS_MARKERS)
-    ):
+    for label, (colour, marker) in enumerate(class_looks(problem.n_classes)):
         axes.plot(*problem.X[problem.y == label][::every].T, marker, color=colour, ms=3, mew=0)
     axes.set(xlim=(left, right), ylim=(bottom, top), xlabel="x₁", ylabel="x₂", aspect="auto")
     axes.set_box_aspect(1)
@@ -78,7 +63,7 @@ def show_network(axes: Axes, net: Network) -> None:
         rows, columns = np.nonzero(strength > 0.02)
         ends = np.column_stack([heights[layer][rows], heights[layer + 1][columns]])
         segments = np.stack([np.broadcast_to([layer, layer + 1], ends.shape), ends], axis=-1)
-        tints = _CLASS_COLOURS[(weights[rows, columns] > 0).astype(int)]
+        tints = _SIGN_COLOURS[(weights[rows, columns] > 0).astype(int)]
         colours = np.column_stack([tints, 0.85 * strength[rows, columns]])
         width = float(np.clip(10 / np.sqrt(weights.size), 0.4, 2))
         axes.add_collection(LineCollection(list(segments), colors=colours, linewidths=width))

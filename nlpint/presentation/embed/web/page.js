@@ -155,19 +155,25 @@ const colour = (name) => rootStyle.getPropertyValue(`--${name}`).trim();
 function show(initial, ...sections) {
   const main = document.querySelector("main");
   let host = null;
-  const sendHeight = () => host?.postMessage(Math.ceil(main.getBoundingClientRect().height));
+  const fit = () => {
+    render();
+    // A hidden frame measures zero, and one that was given that height would never wake again.
+    const { width, height } = main.getBoundingClientRect();
+    if (innerWidth && width) host?.postMessage(Math.ceil(height));
+  };
   const applyTheme = (theme) => {
     document.documentElement.dataset.theme = theme;
-    render();
-    sendHeight();
+    fit();
   };
   addEventListener("message", (event) => {
     if (event.source !== parent || event.data !== "nlpint") return;
     [host] = event.ports;
+    // A scroll bar would change the width, and with it the height that removes the scroll bar.
+    document.documentElement.style.overflow = "hidden";
     host.onmessage = (message) => applyTheme(message.data);
   });
   addEventListener("resize", render);
-  new ResizeObserver(sendHeight).observe(main);
+  new ResizeObserver(fit).observe(main);
   main.append(...sections);
   const alone = parent === window && matchMedia("(prefers-color-scheme: dark)").matches;
   document.documentElement.dataset.theme = alone ? "dark" : "light";

@@ -1,0 +1,158 @@
+"""A chapter in a real JupyterLab: it reads well, runs, and answers its sliders."""
+
+import json
+import os
+import re
+import secrets
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import nbformat
+import pytest
+from playwright.sync_api import expect
+
+import nlpint_core as nl
+
+CHAPTER = Path(__file__).resolve().parents[2] / "book" / "theorems.ipynb"
+PATIENCE = 240_000
+OWN_CELLS = [
+    "import nlpint_core as nl\nexplorer = nl.explore.training('moons')\nexplorer",
+    "X, y = nl.make_dataset('xor', m=40)\nnl.explore.gamma(100 * X, y)",
+]
+# Render every cell, not only those in view, and leave the files alone.
+SETTINGS = {
+    "notebook-extension/tracker": {"windowingMode": "none"},
+    "docmanager-extension/plugin": {"autosave": False},
+}
+KERNEL_IS_IDLE = """() => window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel
+  ?.status === "idle" """
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    """A server of our own, on a free local port. Yields its address, with {} for a notebook."""
+    home, token = tmp_path_factory.mktemp("lab"), secrets.token_hex(16)
+    shutil.copy(CHAPTER, home)
+    own = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, OWN_CELLS)))
+    own.metadata = nbformat.read(CHAPTER, as_version=4).metadata
+    nbformat.write(own, home / "own.ipynb")
+    for plugin, values in SETTINGS.items():
+        path = home / "config/lab/user-settings/@jupyterlab" / f"{plugin}.jupyterlab-settings"
+        path.parent.mkdir(parents=True)
+        path.write_text(json.dumps(values))
+    folders = {f"JUPYTER_{name.upper()}_DIR": home / name for name in ("config", "data", "runtime")}
+    options = [
+        *("--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"),
+        f"--IdentityProvider.token={token}",
+        "--LabApp.expose_app_in_browser=True",
+        "--LabApp.news_url=None",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        "--LabApp.extension_manager=readonly",
+    ]
+    with (home / "log").open("w") as log:
+        server = subprocess.Popen(
+            [sys.executable, "-m", "jupyterlab", *options],
+            cwd=home,
+            env=os.environ | folders,
+            stdout=log,
+            stderr=log,
+        )
+    try:
+        while not (found := re.search(r"http://127.0.0.1:[1-9]\d+", (home / "log").read_text())):
+            assert server.poll() is None, (home / "log").read_text()
+            time.sleep(0.1)
+        yield f"{found[0]}/lab/tree/{{}}?reset&token={token}"
+    finally:
+        server.terminate()
+        server.wait(60)
+
+
+@pytest.fixture
+def open_notebook(lab, browser):
+    context = browser.new_context(viewport={"width": 1280, "height": 1000})
+    context.set_default_timeout(PATIENCE)
+
+    def open_notebook(name):
+        page = context.new_page()
+        page.goto(lab.format(name))
+        page.wait_for_function(KERNEL_IS_IDLE)
+        return page
+
+    yield open_notebook
+    context.close()
+
+
+def command(page, name, **arguments):
+    page.evaluate("async args => { await jupyterapp.commands.execute(...args) }", [name, arguments])
+
+
+def shows(locator, text):
+    expect(locator).to_contain_text(text, timeout=PATIENCE)
+
+
+def check_prose(page):
+    cells = nbformat.read(CHAPTER, as_version=4).cells
+    notebook = page.locator(".jp-Notebook")
+    expect(notebook.get_by_role("heading", name="Exercises")).to_be_visible(timeout=PATIENCE)
+    prose = "\n".join(notebook.locator(".jp-MarkdownCell").all_inner_texts())
+    assert re.findall(r".{0,30}(?:\$|\{eval\}|\{prf|:::|\\[a-z]{3}).{0,30}", prose) == []
+    assert re.search(r"Theorem\s1\s\(Coercivity", prose)
+    assert notebook.locator(".katex").count() > 20
+    assert notebook.locator(".katex-error").count() == 0
+    # The first quoted value; those in folded solutions are out of sight.
+    assert cells[-1].outputs[0].text.splitlines()[0] in prose
+
+
+def test_a_chapter_reads_well_runs_and_answers_a_slider(open_notebook):
+    page = open_notebook(CHAPTER.name)
+    check_prose(page)
+    # Until it is run, an untrusted notebook says what is missing.
+    expect(page.locator(".jp-OutputArea-output", has_text="trust the notebook")).to_be_visible()
+
+    command(page, "notebook:run-all-cells")
+    status = page.locator(".widget-html [role=status]")
+    shows(status, "the floor is 50,000.0")
+    assert page.locator("[data-mime-type$='stderr']").count() == 0
+    picture = page.locator("img.widget-image")
+    expect(picture).not_to_have_js_property("naturalWidth", 0)
+    before = picture.get_attribute("src")
+    page.locator(".noUi-handle").press("ArrowRight")
+    shows(status, "the floor is 63,000.0")  # λ r² / 2, with λ a tenth of a decade above 0.001
+    assert picture.get_attribute("src") != before
+    check_prose(page)
+
+    frame = page.frame_locator(".nl-embed iframe")
+    frame.get_by_role("slider", name="Penalty").press("Home")
+    shows(frame.get_by_role("status"), "no penalty")
+    command(page, "apputils:change-theme", theme="JupyterLab Dark")
+    expect(frame.locator("html")).to_have_attribute("data-theme", "dark", timeout=PATIENCE)
+    # JupyterLab hides the notebook while it changes theme: the frame must come back whole.
+    expect(page.locator("#jupyterlab-splash")).to_have_count(0, timeout=PATIENCE)
+    frame.get_by_role("checkbox").click()
+    assert page.locator(".nl-embed iframe").bounding_box()["height"] > 400
+
+
+def test_in_a_users_notebook_progress_shows_and_moves_do_not_queue(open_notebook):
+    page = open_notebook("own.ipynb")
+    command(page, "notebook:run-all-cells")
+    training, gamma = (page.locator(".jp-CodeCell").nth(index) for index in range(2))
+    shows(gamma.get_by_role("status"), "The minimiser")
+    # The bar has the label of the work that was put off until it could be seen.
+    shows(gamma.locator(".widget-hprogress"), "Mapping f")
+
+    # Twenty presses before the kernel can answer one: it should train for the first and the last.
+    handle = training.locator(".widget-slider", has_text="width h₁").locator(".noUi-handle")
+    handle.evaluate("""handle => {
+      window.pictures = 0;
+      const picture = handle.closest(".widget-vbox").querySelector("img");
+      new MutationObserver(() => pictures++).observe(picture, { attributeFilter: ["src"] });
+      for (let n = 0; n < 20; n++) {
+        handle.dispatchEvent(new KeyboardEvent("keydown", { key: "ArrowLeft" }));
+      }
+    }""")
+    net = nl.Problem(*nl.make_dataset("moons"), widths=(28, 24)).train(1e-3, 2e-2)
+    shows(training.get_by_role("status"), net.digest[:16])
+    assert 1 <= page.evaluate("pictures") <= 4

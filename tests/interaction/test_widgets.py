@@ -1,0 +1,146 @@
+"""The ipywidgets explorers' callbacks, without a browser."""
+
+from dataclasses import replace
+
+import ipywidgets
+import numpy as np
+import pandas as pd
+import pytest
+
+import nlpint_core as nl
+
+X, y = nl.make_dataset("moons", m=48)
+PROBLEM = nl.Problem(X, y, widths=(5, 3), steps=40)
+EXPLORERS = {
+    "widths": lambda: nl.explore.widths(),
+    "coercivity": lambda: nl.explore.coercivity(PROBLEM),
+    "training": lambda: nl.explore.training(PROBLEM),
+    "search_path": lambda: nl.explore.search_path(PROBLEM, budget=15),
+    "gamma": lambda: nl.explore.gamma(PROBLEM),
+    "shrinking": lambda: nl.explore.shrinking(PROBLEM),
+}
+
+
+def ends(control):
+    if isinstance(control, ipywidgets.Dropdown):
+        return control.options
+    if isinstance(control, ipywidgets.Checkbox):
+        return False, True
+    if isinstance(control, ipywidgets.FloatLogSlider):
+        return 10**control.min, 10**control.max
+    return control.min, control.max
+
+
+def move(explorer, **values):
+    for name, value in values.items():
+        explorer.controls[name].value = value
+    assert explorer.error is None
+    return explorer.result
+
+
+@pytest.mark.parametrize("name", sorted(set(nl.explore.__all__) - {"Explorer"}))
+def test_every_control_redraws_at_the_ends_of_its_range(name):
+    explorer = EXPLORERS[name]()
+    assert bytes(explorer.picture.value).startswith(b"\x89PNG")
+    for key, control in explorer.controls.items():
+        start, pictures = control.value, []
+        for value in ends(control):
+            move(explorer, **{key: value})
+            pictures.append(bytes(explorer.picture.value))
+        assert len(set(pictures)) == len(pictures), key
+        move(explorer, **{key: start})
+
+
+def test_widths_counts_parameters_and_bytes():
+    explorer = nl.explore.widths()
+    move(explorer, h1=48, h2=24)
+    assert "144 + 1,176 + 25 = 1,345 parameters: 10,760 bytes" in explorer.summary
+
+
+def test_coercivity_is_lost_along_a_bias_that_is_not_penalised():
+    explorer = nl.explore.coercivity(PROBLEM)
+    radii, loss = move(explorer, ray="the last bias", lam=1e-2)
+    last_bias = np.eye(PROBLEM.initial.n_parameters)[-1]
+    direct = [PROBLEM.loss(PROBLEM.initial.with_theta(r * last_bias), 1e-2) for r in radii]
+    assert loss == pytest.approx(direct)
+    assert move(explorer, biases=False)[1].max() < -np.log(nl.EPSILON_0)
+
+
+def test_training_gives_the_network_of_the_values_shown():
+    explorer = nl.explore.training(PROBLEM)
+    net = move(explorer, name="xor", activation="elu", h1=7, lam=10**-2.3, alpha=1e-2, steps=30)
+    problem = nl.Problem(*nl.make_dataset("xor"), widths=(7, 3), steps=30, activation="elu")
+    assert net == problem.train(5.01e-3, 1e-2)
+
+
+def test_the_search_is_solves_and_shows_its_progress():
+    explorer = nl.explore.search_path(PROBLEM, grid=nl.landscape(PROBLEM, size=3), budget=9)
+    seen = []
+    bar = explorer.bar
+    bar.observe(lambda change: seen.append((change.new, bar.layout.visibility)), "value")
+    solution = move(explorer, delta=1e-3)
+    assert seen[-9:] == [(count, "visible") for count in range(1, 10)]
+    assert bar.layout.visibility == "hidden"
+    problem = PROBLEM.replace(protocol=replace(PROBLEM.protocol, difference_step=1e-3))
+    assert solution.digest == nl.solve(problem, "paper", budget=9).digest
+    move(explorer, method="robust")
+    assert explorer.controls["delta"].disabled
+
+
+def test_gamma_and_shrinking_show_the_right_network():
+    grid = nl.landscape(PROBLEM, size=4)
+    best = nl.landscape(PROBLEM.replace(gamma=0.05), size=4).best
+    net = move(nl.explore.gamma(PROBLEM, grid=grid), gamma=0.05)
+    assert net == PROBLEM.train(best.lam, best.alpha)
+    path = nl.shrinking_path(PROBLEM.train(1e-3, 5e-2), X, y)
+    assert move(nl.explore.shrinking(PROBLEM, path=path), removed=4) == path.steps[4].network
+
+
+def test_an_error_is_shown_in_place_and_goes_away():
+    explorer = nl.explore.training(PROBLEM.replace(box=((1e-6, 1e-1), (1e-4, 1e200))))
+    explorer.controls["alpha"].value = 1e200
+    assert isinstance(explorer.error, nl.DivergenceError)
+    assert 'role="alert"' in explorer.status.value and "lower α" in explorer.status.value
+    assert "failed" in repr(explorer)
+    move(explorer, alpha=1e-2)
+    assert "alert" not in explorer.status.value
+
+
+def test_the_text_that_nbval_compares_follows_the_result():
+    texts = [
+        nl.explore.training(nl.Problem(points, y, (3, 2), steps=9))._repr_mimebundle_()[
+            "text/plain"
+        ]
+        for points in (X, X, X * (1 + 1e-15))
+    ]
+    assert texts[0] == texts[1] != texts[2]
+
+
+@pytest.mark.parametrize("name", ["coercivity", "training", "search_path", "gamma", "shrinking"])
+def test_own_data_may_be_unscaled_with_named_classes(name):
+    points, labels = nl.make_dataset("spiral3", m=30)
+    frame = pd.DataFrame(points * [1e4, 1e-3] + 500, columns=["mass", "length"])
+    options = {"budget": 3} if name == "search_path" else {}
+    explorer = getattr(nl.explore, name)(frame, np.array(["ash", "elm", "oak"])[labels], **options)
+    assert explorer.error is None
+    if isinstance(explorer.result, nl.Network):
+        assert explorer.result.accuracy(points, labels) > 0.9
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: nl.explore.training(X), "y is missing"),
+        (lambda: nl.explore.training("moons", y), "has its own"),
+        (lambda: nl.explore.training("moon"), "choose from"),
+        (lambda: nl.explore.training(np.hstack([X, X]), y), "needs 2 columns"),
+        (lambda: nl.explore.training(X, np.where(y, np.nan, 0)), "missing labels"),
+        (lambda: nl.explore.training(X, X[:, 0]), "cut it into classes"),
+        (lambda: nl.explore.training(X, y[1:]), "one value per row"),
+        (lambda: nl.explore.gamma(X, y, grid=nl.landscape(PROBLEM, 2)), "the Problem"),
+        (lambda: nl.explore.widths(n_classes=1), "at least 2"),
+    ],
+)
+def test_bad_input_is_refused_at_the_call(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()
