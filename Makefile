@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: book test lint lab refresh setup engine
+.PHONY: book test lint lab refresh portability bench setup engine
 
 book: engine  ## execute every chapter afresh and render _build/html
 	$(BIN)/jupyter-book build . --all --warningiserror --keep-going
@@ -20,6 +20,19 @@ lab: engine  ## open the chapters in JupyterLab
 
 refresh: engine  ## re-execute the chapters and rewrite their stored outputs
 	$(BIN)/python book/_tools/refresh.py
+
+OLDEST_X86 := NUMBA_CPU_NAME=generic NUMBA_CPU_FEATURES= OPENBLAS_CORETYPE=Nehalem \
+	NPY_DISABLE_CPU_FEATURES="X86_V4 AVX512_ICL AVX512_SPR X86_V3" \
+	GLIBC_TUNABLES=glibc.cpu.hwcaps=-FMA,-AVX2,-AVX512F
+
+portability: engine  ## other CPUs, another Python, and fresh installations
+	$(BIN)/pytest -m "" -rsP tests/machines
+	$(OLDEST_X86) $(BIN)/nlpint verify
+	$(OLDEST_X86) $(BIN)/pytest --numprocesses 2 --dist loadfile --nbval book
+
+bench: engine  ## measure against the peers, and rewrite book/measured/
+	$(BIN)/pip install --quiet --constraint requirements.txt --editable ".[bench]"
+	$(BIN)/python -m benchmarks $(ONLY)
 
 setup: .venv/installed  ## create .venv and install into it
 

@@ -86,6 +86,11 @@ def as_text(cell: str | float) -> str:
     return str(int(cell)) if cell.is_integer() and abs(cell) < 1e16 else repr(cell)
 
 
+def missing_key(cell: str | float) -> str:
+    """How a cell is compared with the user's own words for missing, such as -999."""
+    return _stem(as_text(cell)).casefold()
+
+
 def split_unit(text: str) -> tuple[str, str]:
     """Part a currency or per cent sign from what may be a number."""
     if not text.isascii():

@@ -71,7 +71,7 @@ def read_file(
         from_file=True,
         decimal=decimal or _likely_decimal(grid, separator),
         decimal_is_given=decimal is not None,
-        missing_words=frozenset(map(cells.fold, missing)),
+        missing_words=frozenset(map(cells.missing_key, missing)),
         notices=tuple(notices),
     )
 

@@ -105,7 +105,7 @@ class Table:
             cell = cells.tidy(cell)
             if cells.is_missing(cell) and cell.lower() not in keep:
                 return None
-        if self.missing_words and cells.fold(cells.as_text(cell)) in self.missing_words:
+        if self.missing_words and cells.missing_key(cell) in self.missing_words:
             return None
         return cell
 

@@ -139,6 +139,11 @@ def test_a_doubtful_mark_is_settled_by_the_table_or_the_user(save):
     assert nl.read_table(save(doubtful + "3.000;0.5\n"))["x"].tolist() == [1.234, 2.5, 3]
 
 
+def test_a_number_can_mean_missing(save):
+    frame = nl.read_table(save("x,y\n-999,1\n-999.0,2\n-9990,3\n"), missing=["-999"])
+    assert values(frame) == [[None, 1], [None, 2], [-9990, 3]]
+
+
 def foreign_archive():
     data = io.BytesIO()
     with zipfile.ZipFile(data, "w") as archive:

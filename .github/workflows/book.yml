@@ -1,0 +1,63 @@
+name: Test and publish
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  linux:
+    runs-on: ubuntu-latest
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+          cache: pip
+      - run: make setup
+      - run: .venv/bin/playwright install --with-deps chromium
+      - run: make test
+      - uses: actions/upload-pages-artifact@v3
+        with:
+          path: _build/html
+
+  elsewhere:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-latest, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 45
+    env:
+      PYTHONUTF8: "1"
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+          cache: pip
+      - run: python -m pip install --requirement requirements.txt --editable .
+      - run: nlpint verify
+      # The tests that need a browser or the rendered book run on Linux.
+      - run: >-
+          python -m pytest --numprocesses 2 --dist loadfile --nbval book tests/arithmetic
+          tests/lower tests/upper tests/machines tests/presentation tests/application
+
+  publish:
+    if: github.event_name == 'push'
+    needs: linux
+    runs-on: ubuntu-latest
+    concurrency: pages
+    permissions:
+      pages: write
+      id-token: write
+    environment:
+      name: github-pages
+      url: ${{ steps.pages.outputs.page_url }}
+    steps:
+      - id: pages
+        uses: actions/deploy-pages@v4

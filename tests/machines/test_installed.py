@@ -1,0 +1,59 @@
+"""The library as users install it, in a fresh environment. `make portability` runs these."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+pytestmark = [pytest.mark.portability, pytest.mark.timeout(1800)]
+ROOT = Path(__file__).resolve().parents[2]
+EXPLORE = """
+import importlib.util, nlpint_core as nl
+assert "site-packages" in nl.__file__
+assert not any(map(importlib.util.find_spec, ["jupyter_book", "sphinx", "nbval"]))
+for name in nl.explore.__all__:
+    if name.islower():
+        getattr(nl.explore, name)()
+assert "<iframe" in nl.embed.playground()._repr_html_()
+"""
+# Root ignores a folder's permissions unless it gives up the right to.
+IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
+OBEY_PERMISSIONS = ["setpriv", "--bounding-set=-dac_override"] if IS_ROOT else []
+
+
+@pytest.mark.parametrize("source", ["wheel", "git"])
+def test_read_only_installation(source, tmp_path):
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(("PYTHON", "NUMBA"))}
+    user = environment | {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path / "cache")}
+
+    def run(*command, env=environment):
+        return subprocess.check_output(command, cwd=tmp_path, env=env, text=True)
+
+    requirement = f"git+{ROOT.as_uri()}"
+    if source == "wheel":
+        run("git", "clone", "--quiet", ROOT, "clone")
+        run(sys.executable, "-m", "build", "--outdir", "dist", "clone")
+        (requirement,) = (tmp_path / "dist").glob("*.whl")
+    run(sys.executable, "-m", "venv", "venv")
+    python, nlpint = ([*OBEY_PERMISSIONS, f"venv/bin/{name}"] for name in ("python", "nlpint"))
+    run("venv/bin/pip", "install", "--quiet", requirement)
+    run("chmod", "-R", "a-w", "venv")
+    try:
+        racers = [subprocess.Popen([*nlpint, "verify"], cwd=tmp_path, env=user) for _ in range(2)]
+        assert [racer.wait() for racer in racers] == [0, 0]
+        assert not list((tmp_path / "venv").rglob("*.nbi"))
+        assert list((tmp_path / "cache").rglob("*.nbi"))
+
+        rows = [f"{i % 17},{i % 5},{'high' if i % 17 > 8 else 'low'}" for i in range(170)]
+        (tmp_path / "t.csv").write_text("\n".join(["a,b,level", *rows]))
+        run(*nlpint, "fit", "t.csv", "--target", "level", "--out", "m.json", env=user)
+        predicted = run(*nlpint, "predict", "m.json", "t.csv", env=user).splitlines()[1:]
+        assert [line.split(",")[0] for line in predicted] == [row.split(",")[2] for row in rows]
+        run(*nlpint, "export", "m.json", "--out", "m.h", env=user)
+        run("cc", "-std=c99", "-fsyntax-only", "m.h")
+        assert "Table 2" in run(*nlpint, "reproduce", env=user)
+        run(*python, "-c", EXPLORE, env=user)
+    finally:
+        run("chmod", "-R", "u+w", "venv")
