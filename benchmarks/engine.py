@@ -89,7 +89,9 @@ def scaling() -> None:
         + [verdict("1.3×", excess[m] <= 1.3), f"{peaks[m] / 1e6:.1f}"]
         for m in sizes
     ]
-    publish("scaling", ["Rows", "Seconds", "µs per row", "Over the best", "Target", "Peak MB"], rows)
+    publish(
+        "scaling", ["Rows", "Seconds", "µs per row", "Over the best", "Target", "Peak MB"], rows
+    )
     nl.figures.curves(
         {
             "time (s)": (sizes, [times[m] for m in sizes]),
@@ -109,7 +111,9 @@ def hypergradients() -> None:
         problem = PAPER.replace(activation=name)
         times = race(_at_baseline({"f": problem.objective, "slopes": problem.hypergradient}))
         ratio = times["slopes"] / times["f"]
-        rows.append([name, f"{1e3 * times['slopes']:.1f}", f"{ratio:.2f}×", verdict("5×", ratio <= 5)])
+        rows.append(
+            [name, f"{1e3 * times['slopes']:.1f}", f"{ratio:.2f}×", verdict("5×", ratio <= 5)]
+        )
     publish("hypergradients", ["Activation", "ms", "Over one evaluation", "Target"], rows)
 
 

@@ -17,7 +17,9 @@ Objective = Callable[[float, float], float]
 def _start(problem: nl.Problem) -> tuple[list[Any], Any]:
     """Return W¹, b¹, …, b³ at the start, and the targets."""
     net = problem.initial
-    parameters = [part.copy() for pair in zip(net.weights, net.biases, strict=True) for part in pair]
+    parameters = [
+        part.copy() for pair in zip(net.weights, net.biases, strict=True) for part in pair
+    ]
     one_hot = np.eye(problem.n_classes)[problem.y]
     return parameters, one_hot[:, 1:] if problem.n_classes == 2 else one_hot
 
@@ -114,7 +116,9 @@ def with_torch(problem: nl.Problem, *, compiled: bool = False) -> Objective:
     start, one_hot = _start(problem)
     X, targets = torch.tensor(problem.X), torch.tensor(one_hot)
     binary = problem.n_classes == 2
-    criterion: Any = functional.binary_cross_entropy_with_logits if binary else functional.cross_entropy
+    criterion: Any = (
+        functional.binary_cross_entropy_with_logits if binary else functional.cross_entropy
+    )
 
     def logits(p: list[Any]) -> Any:
         hidden = activate(torch.addmm(p[3], activate(torch.addmm(p[1], X, p[0])), p[2]))

@@ -29,7 +29,9 @@ def by_optuna(objective: Objective, sampler: str, seed: int) -> Found:
 
     optuna.logging.set_verbosity(optuna.logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
-        study = optuna.create_study(sampler=getattr(optuna.samplers, f"{sampler}Sampler")(seed=seed))
+        study = optuna.create_study(
+            sampler=getattr(optuna.samplers, f"{sampler}Sampler")(seed=seed)
+        )
         study.optimize(trial, TRIALS)
     return study.best_value, study.best_params["lam"], study.best_params["alpha"]
 
@@ -133,6 +135,9 @@ def unseen(per_set: int = 10) -> None:
         [name, f"{np.sum(each <= SLACK)} of {each.size}"]
         + [f"{100 * (pick(each) - 1):+.2f}%" for pick in (np.min, np.median, np.max)]
         + [f"{wrong.sum():.0f}"]
-        for name, each, wrong in [*zip(names, ratios, trivial, strict=True), ("all", ratios, trivial)]
+        for name, each, wrong in [
+            *zip(names, ratios, trivial, strict=True),
+            ("all", ratios, trivial),
+        ]
     ]
     publish("unseen", ["Data", "Within 0.1%", "Best", "Median", "Worst", "Wrongly trivial"], rows)

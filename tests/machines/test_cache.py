@@ -11,7 +11,9 @@ import nlpint
 
 def test_an_edit_in_another_file_reaches_a_cached_kernel(tmp_path):
     copy = tmp_path / "nlpint"
-    shutil.copytree(Path(nlpint.__file__).parent, copy, ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(
+        Path(nlpint.__file__).parent, copy, ignore=shutil.ignore_patterns("__pycache__")
+    )
     helper = copy / "arithmetic" / "helper.py"
     source = "from .primitives import inlined\n@inlined\ndef helper(x):\n    return x + {}\n"
     (copy / "arithmetic" / "probe.py").write_text(
@@ -23,7 +25,9 @@ def test_an_edit_in_another_file_reaches_a_cached_kernel(tmp_path):
         program = "from nlpint.arithmetic.probe import probe; print(probe(1))"
         environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
         command = [sys.executable, "-B", "-c", program]
-        done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+        done = subprocess.run(
+            command, cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
         return done.stdout.strip(), "compiling the engine" in done.stderr
 
     helper.write_text(source.format(1))

@@ -24,7 +24,9 @@ def assert_reference_digests(*python, path, cache):
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, path))}
     environment["NUMBA_CACHE_DIR"] = str(cache)
     program = "import sys; from nlpint.application.verify import verify; sys.exit(not verify())"
-    report = subprocess.run([*python, "-c", program], env=environment, capture_output=True, text=True)
+    report = subprocess.run(
+        [*python, "-c", program], env=environment, capture_output=True, text=True
+    )
     print(report.stdout, report.stderr)
     assert report.returncode == 0
     assert all(value[:16] in report.stdout for value in json.loads(REFERENCE.read_text()).values())
