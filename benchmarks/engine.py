@@ -84,11 +84,10 @@ def scaling() -> None:
     times |= race({m: partial(problems[m].objective, *nl.BASELINE) for m in sizes[2:]})
     per_row = {m: 1e6 * times[m] / m for m in sizes}
     excess = {m: per_row[m] / min(per_row.values()) for m in sizes}
-    rows = [
-        [f"{m:,}", f"{times[m]:.3f}", f"{per_row[m]:.1f}", f"{excess[m]:.2f}×"]
-        + [verdict("1.3×", excess[m] <= 1.3), f"{peaks[m] / 1e6:.1f}"]
-        for m in sizes
-    ]
+    rows = []
+    for m in sizes:
+        speed = f"{times[m]:.3f}", f"{per_row[m]:.1f}", f"{excess[m]:.2f}×"
+        rows.append([f"{m:,}", *speed, verdict("1.3×", excess[m] <= 1.3), f"{peaks[m] / 1e6:.1f}"])
     publish(
         "scaling", ["Rows", "Seconds", "µs per row", "Over the best", "Target", "Peak MB"], rows
     )

@@ -1,8 +1,8 @@
 """exp, log and the functions built on them, from + − × ÷ alone.
 
 The C library's and NumPy's versions differ in the last bit between CPUs, so the project has its
-own. Each is free of branches: the same source runs on arrays in NumPy and, vectorised, on
-scalars inside the compiled engine.
+own. Each is free of branches: the same source runs on arrays in NumPy and is traced into the
+compiled engine.
 """
 
 import math
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from .arrays import Array
-from .primitives import from_bits, inlined, select, to_bits
+from .primitives import from_bits, select, to_bits
 
 # ln 2 in two parts; the first has 32 bits, so its product with an exponent is exact.
 LN2_HIGH = 6.93147180369123816490e-01
@@ -28,7 +28,6 @@ EXP_SERIES = tuple(1 / math.factorial(n) for n in range(2, 14))
 LOG_SERIES = tuple(2 / (2 * n + 1) for n in range(1, 11))
 
 
-@inlined
 def polynomial(x: Any, coefficients: tuple[float, ...]) -> Any:
     """Horner's rule on the even and the odd terms apart, which halves the CPU's waiting."""
     square = x * x
@@ -39,12 +38,10 @@ def polynomial(x: Any, coefficients: tuple[float, ...]) -> Any:
     return even + x * odd
 
 
-@inlined
 def _power_of_two(k: Any) -> Any:
     return from_bits(to_bits(k + (ROUNDER + 1023.0)) << 52)
 
 
-@inlined
 def _reduce(x: Any) -> tuple[Any, Any, Any]:
     """Return k, head and tail with exp(x) = 2^k (1 + head + tail)."""
     k = (x * LOG2_E + ROUNDER) - ROUNDER
@@ -53,7 +50,6 @@ def _reduce(x: Any) -> tuple[Any, Any, Any]:
     return k, head, r * r * polynomial(r, EXP_SERIES) - low
 
 
-@inlined
 def exp(x: Any) -> Any:
     """Return e to the power x, to 1 ulp, with the same bits on every CPU."""
     k, head, tail = _reduce(select(x < -746.0, -746.0, select(x > 710.0, 710.0, x)))
@@ -62,7 +58,6 @@ def exp(x: Any) -> Any:
     return (1.0 + (head + tail)) * _power_of_two(half) * _power_of_two(k - half)
 
 
-@inlined
 def _expm1_negative(x: Any) -> tuple[Any, Any]:
     """Return exp(x) − 1 for x ≤ 0, and what rounding it has lost."""
     k, head, tail = _reduce(select(x < -60.0, -60.0, x))
@@ -71,7 +66,6 @@ def _expm1_negative(x: Any) -> tuple[Any, Any]:
     return value, (((scale - 1.0) - value) + scale * both) + scale * ((head - both) + tail)
 
 
-@inlined
 def _log_reduced(k: Any, f: Any) -> Any:
     """Return log(2^k (1 + f)) for 1 + f within a factor √2 of 1, by the series of artanh."""
     s = f / (2.0 + f)
@@ -80,7 +74,6 @@ def _log_reduced(k: Any, f: Any) -> Any:
     return k * LN2_HIGH + (f - (half_square - (s * (half_square + series) + k * LN2_LOW)))
 
 
-@inlined
 def log(x: Any) -> Any:
     """Return the natural logarithm, to 1 ulp, with the same bits on every CPU."""
     tiny = x < SMALLEST_NORMAL
@@ -93,7 +86,6 @@ def log(x: Any) -> Any:
     return select(x > 0.0, select(x < np.inf, value, x), select(x == 0.0, -np.inf, np.nan))
 
 
-@inlined
 def _logistic(z: Any, decay: Any) -> Any:
     total = 1.0 + decay
     value = select(z < 0.0, decay, 1.0) / total
@@ -101,19 +93,16 @@ def _logistic(z: Any, decay: Any) -> Any:
     return value - value * ((decay - (total - 1.0)) * select(z < 0.0, 1.0 - value, value))
 
 
-@inlined
 def sigmoid(z: Any) -> Any:
     """Return the logistic function 1 / (1 + exp(−z)), with the same bits on every CPU."""
     return _logistic(z, exp(-abs(z)))
 
 
-@inlined
 def relu(z: Any) -> tuple[Any, Any]:
     """Return max(z, 0) and its slope, which is 0 at the kink."""
     return select(z < 0.0, 0.0, z), select(z > 0.0, 1.0, 0.0)
 
 
-@inlined
 def softplus(z: Any) -> tuple[Any, Any]:
     """Return log(1 + exp(z)) and its slope."""
     decay = exp(-abs(z))
@@ -122,7 +111,6 @@ def softplus(z: Any) -> tuple[Any, Any]:
     return select(z < 0.0, 0.0, z) + tail, _logistic(z, decay)
 
 
-@inlined
 def tanh(z: Any) -> tuple[Any, Any]:
     """Return tanh(z) and its slope."""
     shifted, lost = _expm1_negative(-2.0 * abs(z))
@@ -133,7 +121,6 @@ def tanh(z: Any) -> tuple[Any, Any]:
     return select(z < 0.0, -size, size), 1.0 - size * size
 
 
-@inlined
 def elu(z: Any) -> tuple[Any, Any]:
     """Return z where it is positive and exp(z) − 1 elsewhere, and the slope."""
     shifted = _expm1_negative(select(z > 0.0, 0.0, z))[0]

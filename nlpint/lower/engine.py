@@ -181,8 +181,10 @@ def train_with_tangents(
     work = make_workspace(start.theta, start.sizes, code, keep_slopes=True)
     adam = _new_adam(start, protocol, lam, alpha)
     zeros = np.zeros(start.n_parameters)
-    by_lam = make_workspace(zeros, start.sizes, code, keep_slopes=True)
-    # The tangents take turns, so they share their panels and leave more of the cache free.
+    by_lam = make_workspace(zeros, start.sizes, code)
+    # To spare the cache, errors overwrite the outputs, and the tangents take turns on one set.
+    hidden = (panel[:-1] for panel in by_lam.outputs[:2])
+    by_lam = by_lam._replace(errors=(*hidden, by_lam.errors[2]))
     by_alpha = make_workspace(zeros, start.sizes, code)._replace(
         outputs=by_lam.outputs, slopes=by_lam.slopes, errors=by_lam.errors
     )

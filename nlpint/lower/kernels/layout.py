@@ -19,7 +19,8 @@ class Workspace(NamedTuple):
     theta: Array
     sums: Array  # eight running sums of each entry of the gradient
     weights: Layers  # views of theta: (fan-in + 1, fan-out), the bias last
-    transposed: Layers
+    strips: Layers  # the weights again, arranged for the forward pass
+    back_strips: Layers  # and for the backward pass, which the first layer does not take
     layer_sums: Layers  # views of sums
     outputs: Layers  # hidden ones end in a line of ones, which yields the bias's gradient
     slopes: Layers  # for the last layer, the probabilities
@@ -56,7 +57,8 @@ def make_workspace(
         theta=theta,
         sums=sums,
         weights=split(theta, sizes),
-        transposed=(np.empty((0, 0)), np.empty((h2, h1)), np.empty((n_outputs, h2))),
+        strips=split(np.empty_like(theta), sizes),
+        back_strips=(np.empty((0, 0)), np.empty((h2 + 1, h1)), np.empty((n_outputs + 1, h2))),
         layer_sums=split(sums, sizes, LANES),
         outputs=outputs,
         slopes=hidden + panels(n_outputs),

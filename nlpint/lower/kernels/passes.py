@@ -5,10 +5,11 @@ A block's lines are the inputs, a line of ones, the targets, and each row's shar
 
 from typing import Any
 
+import numpy as np
+
 from ...arithmetic import elementary
 from ...arithmetic.compiler import Kernel, routine
 from ...arithmetic.primitives import inlined, select
-from ...arithmetic.sums import LANES
 from ...arithmetic.tiles import (
     BLOCK,
     FROM_BIAS,
@@ -18,10 +19,18 @@ from ...arithmetic.tiles import (
     RECTIFIED,
     ROW_STEP,
     SCALED,
+    arrange,
     combine,
     correlate,
+    fold_all,
 )
+from ...arithmetic.tracing import elementwise
 from .layout import RELU, SOFTPLUS, TANH, Workspace
+
+_softplus, _tanh, _elu, _sigmoid, _exp = map(
+    elementwise,
+    (elementary.softplus, elementary.tanh, elementary.elu, elementary.sigmoid, elementary.exp),
+)
 
 
 @inlined
@@ -31,19 +40,11 @@ def padded_rows(n_rows: int, block: int) -> int:
 
 
 @inlined
-def fold(sums: Any, entry: int) -> float:
-    """Fold an entry's eight running sums in halves, as `ordered_sum` does."""
-    s = sums[LANES * entry :]
-    return ((s[0] + s[4]) + (s[2] + s[6])) + ((s[1] + s[5]) + (s[3] + s[7]))
-
-
-@routine
-def transpose_weights(weights: Any, transposed: Any) -> None:
-    for layer in range(1, 3):
-        source, target = weights[layer], transposed[layer]
-        for j in range(target.shape[0]):
-            for k in range(target.shape[1]):
-                target[j, k] = source[k, j]
+def arrange_weights(work: Workspace) -> None:
+    for layer in range(3):
+        arrange(work.strips[layer], work.weights[layer], np.int64(0))
+        if layer:
+            arrange(work.back_strips[layer], work.weights[layer], np.int64(1))
 
 
 @routine
@@ -51,24 +52,21 @@ def _activate(outputs: Any, slopes: Any, rows: int, activation: int) -> None:
     for unit in range(len(slopes)):
         value, slope = outputs[unit], slopes[unit]
         if activation == SOFTPLUS:
-            for i in range(rows):
-                value[i], slope[i] = elementary.softplus(value[i])
+            _softplus(rows, value, value, slope)
         elif activation == TANH:
-            for i in range(rows):
-                value[i], slope[i] = elementary.tanh(value[i])
+            _tanh(rows, value, value, slope)
         else:
-            for i in range(rows):
-                value[i], slope[i] = elementary.elu(value[i])
+            _elu(rows, value, value, slope)
 
 
 @inlined
 def forward(work: Workspace, block: Any, rows: int, activation: int) -> None:
     """Fill `work.outputs`, the last of which is the logits, and the hidden slopes."""
     for layer in range(3):
-        weights, outputs = work.weights[layer], work.outputs[layer]
+        outputs = work.outputs[layer]
         end = RECTIFIED if layer < 2 and activation == RELU else PLAIN
         inputs = work.outputs[layer - 1] if layer else block
-        combine(outputs, weights, inputs, outputs, len(weights) - 1, rows, FROM_BIAS, end)
+        combine(outputs, work.strips[layer], inputs, outputs, rows, FROM_BIAS, end)
         if layer < 2 and activation != RELU:
             _activate(outputs, work.slopes[layer], rows, activation)
 
@@ -78,8 +76,7 @@ def output_errors(logits: Any, chances: Any, errors: Any, scratch: Any, block: A
     """Turn `n` rows of logits into probabilities, and those into (ŷ − y) × share."""
     classes = len(logits)
     if classes == 1:
-        for i in range(n):
-            chances[0, i] = elementary.sigmoid(logits[0, i])
+        _sigmoid(n, logits, chances)
     else:
         top, total = scratch[0], scratch[1]
         for i in range(n):
@@ -91,7 +88,9 @@ def output_errors(logits: Any, chances: Any, errors: Any, scratch: Any, block: A
         for c in range(classes):
             logit, chance = logits[c], chances[c]
             for i in range(n):
-                chance[i] = elementary.exp(logit[i] - top[i])
+                chance[i] = logit[i] - top[i]
+            _exp(n, chance, chance)
+            for i in range(n):
                 total[i] += chance[i]
         for c in range(classes):
             chance = chances[c]
@@ -115,13 +114,13 @@ def backward(work: Workspace, block: Any, rows: int, activation: int, resume: in
         correlate(work.layer_sums[layer], inputs, errors, rows, resume)
         if layer:
             below, slopes = work.errors[layer - 1], work.slopes[layer - 1]
-            weights = work.transposed[layer]
-            combine(below, weights, errors, slopes, len(errors), rows, FROM_ZERO, end)
+            combine(below, work.back_strips[layer], errors, slopes, rows, FROM_ZERO, end)
 
 
 @Kernel
 def layer_outputs(work: Workspace, blocks: Any, activation: int, layer: int, result: Any) -> None:
     """Fill `result`, which has a line per data row, with one layer's outputs."""
+    arrange_weights(work)
     for index in range(len(blocks)):
         forward(work, blocks[index], padded_rows(len(result), index), activation)
         outputs, lines = work.outputs[layer], result[index * BLOCK : (index + 1) * BLOCK]
@@ -135,5 +134,4 @@ def gram_matrix(blocks: Any, n_rows: int, sums: Any, result: Any) -> None:
     """Fill the flat `result` with the inner products of every pair of packed columns."""
     for index in range(len(blocks)):
         correlate(sums, blocks[index], blocks[index], padded_rows(n_rows, index), min(index, 1))
-    for entry in range(len(result)):
-        result[entry] = fold(sums, entry)
+    fold_all(result, sums)

@@ -19,9 +19,10 @@ from ...arithmetic.tiles import (
     SCALED,
     combine,
     correlate,
+    fold_all,
 )
 from .layout import RELU, SOFTPLUS, TANH, Workspace
-from .passes import backward, fold, forward, padded_rows, transpose_weights
+from .passes import arrange_weights, backward, forward, padded_rows
 from .training import BETA1, BETA2, EPSILON, POWER1, POWER2, RATE, Adam, adam_update
 
 
@@ -60,14 +61,14 @@ def _add_bends(target: Any, errors: Any, bends: Any, rows: int) -> None:
 @inlined
 def _forward(work: Workspace, tangent: Workspace, block: Any, rows: int, activation: int) -> None:
     for layer in range(3):
-        weights, moved, slopes = work.weights[layer], tangent.outputs[layer], work.slopes[layer]
-        depth, inputs = len(weights) - 1, work.outputs[layer - 1] if layer else block
+        moved, slopes = tangent.outputs[layer], work.slopes[layer]
+        inputs = work.outputs[layer - 1] if layer else block
         end = GATED if layer < 2 and activation == RELU else PLAIN
         start, first_end = FROM_BIAS, PLAIN if layer else end
-        combine(moved, tangent.weights[layer], inputs, slopes, depth, rows, start, first_end)
+        combine(moved, tangent.strips[layer], inputs, slopes, rows, start, first_end)
         if layer:
             below = tangent.outputs[layer - 1]
-            combine(moved, weights, below, slopes, depth, rows, FROM_OUTPUT, end)
+            combine(moved, work.strips[layer], below, slopes, rows, FROM_OUTPUT, end)
         if layer < 2 and activation != RELU:
             _activate(work.outputs[layer], slopes, moved, tangent.slopes[layer], rows, activation)
 
@@ -88,11 +89,9 @@ def _backward(
         if layer:
             inputs, below = tangent.outputs[layer - 1], tangent.errors[layer - 1]
             correlate(sums, inputs[: len(below)], errors, rows, np.int64(1))
-            depth, slopes = len(errors), work.slopes[layer - 1]
-            weights, start = tangent.transposed[layer], FROM_ZERO
-            combine(below, weights, errors, slopes, depth, rows, start, PLAIN)
-            weights, start = work.transposed[layer], FROM_OUTPUT
-            combine(below, weights, moved, slopes, depth, rows, start, end)
+            slopes = work.slopes[layer - 1]
+            combine(below, tangent.back_strips[layer], errors, slopes, rows, FROM_ZERO, PLAIN)
+            combine(below, work.back_strips[layer], moved, slopes, rows, FROM_OUTPUT, end)
             if activation != RELU:
                 _add_bends(below, work.errors[layer - 1], tangent.slopes[layer - 1], rows)
 
@@ -102,9 +101,9 @@ def _update(moved: Any, sums: Any, state: Adam, theta: Any, adam: Adam) -> None:
     """Differentiate the step that `adam` has just taken from `theta`."""
     unbias1, unbias2 = 1.0 / (1.0 - adam.progress[POWER1]), 1.0 / (1.0 - adam.progress[POWER2])
     rate, d_rate = adam.progress[RATE], state.progress[RATE]
+    fold_all(state.gradient, sums)
     for p in range(len(moved)):
-        penalty = adam.penalised[p] * (adam.lam * moved[p] + state.lam * theta[p])
-        state.gradient[p] = fold(sums, p) + penalty
+        state.gradient[p] += adam.penalised[p] * (adam.lam * moved[p] + state.lam * theta[p])
     for p in range(len(moved)):
         dg = state.gradient[p]
         state.first[p] = BETA1 * state.first[p] + (1.0 - BETA1) * dg
@@ -132,9 +131,9 @@ def run_tangents(
 ) -> None:
     """Take `steps` Adam steps, carrying both tangents along."""
     for _ in range(steps):
-        transpose_weights(work.weights, work.transposed)
+        arrange_weights(work)
         for which in range(2):
-            transpose_weights(tangents[which].weights, tangents[which].transposed)
+            arrange_weights(tangents[which])
         for index in range(len(blocks)):
             block, rows = blocks[index], padded_rows(n_rows, index)
             forward(work, block, rows, activation)

@@ -9,14 +9,16 @@ from ...arithmetic.arrays import Array
 from ...arithmetic.compiler import Kernel, routine
 from ...arithmetic.primitives import inlined, select
 from ...arithmetic.sums import LANES
-from ...arithmetic.tiles import BLOCK
+from ...arithmetic.tiles import BLOCK, fold_all
+from ...arithmetic.tracing import elementwise
 from .layout import Workspace
-from .passes import backward, fold, forward, padded_rows, transpose_weights
+from .passes import arrange_weights, backward, forward, padded_rows
 
 BETA1, BETA2, EPSILON = 0.9, 0.999, 1e-8
 PATIENCE, LEAST_GAIN, DECAY, DECAYS = 80, 1e-5, 0.3, 2
 # Places in Adam.progress, which lets a long run return to Python (and to Ctrl-C) and resume.
 RATE, POWER1, POWER2, BEST, WAITED, DECAYED = range(6)
+_log = elementwise(elementary.log)
 
 
 class Adam(NamedTuple):
@@ -48,9 +50,10 @@ def _add_losses(chances: Any, scratch: Any, block: Any, rows: int, adam: Adam) -
     floor, ceiling, shift = adam.floor, 1.0 - adam.floor, adam.shift
     for i in range(rows):
         clipped = select(losses[i] < floor, floor, select(losses[i] > ceiling, ceiling, losses[i]))
-        losses[i] = -elementary.log(clipped + shift) * share[i]
+        losses[i] = clipped + shift
+    _log(rows, losses, losses)
     for i in range(rows):
-        adam.lanes[i & (LANES - 1)] += losses[i]
+        adam.lanes[i & (LANES - 1)] -= losses[i] * share[i]
 
 
 @routine
@@ -67,13 +70,19 @@ def _count_right(logits: Any, block: Any, rows: int) -> int:
     return right
 
 
+@inlined
+def _total(lanes: Any) -> float:
+    fold_all(lanes[:1], lanes)
+    return lanes[0]
+
+
 @routine
 def _squared_norm(theta: Any, mask: Any, lanes: Any) -> float:
     for lane in range(LANES):
         lanes[lane] = 0.0
     for p in range(len(theta)):
         lanes[p & (LANES - 1)] += mask[p] * theta[p] * theta[p]
-    return fold(lanes, 0)
+    return _total(lanes)
 
 
 @inlined
@@ -96,8 +105,9 @@ def adam_update(theta: Any, sums: Any, adam: Adam) -> None:
     progress[POWER2] *= BETA2
     unbias1, unbias2 = 1.0 / (1.0 - progress[POWER1]), 1.0 / (1.0 - progress[POWER2])
     rate, lam, penalised = progress[RATE], adam.lam, adam.penalised
+    fold_all(gradient, sums)
     for p in range(len(theta)):
-        gradient[p] = fold(sums, p) + lam * penalised[p] * theta[p]
+        gradient[p] += lam * penalised[p] * theta[p]
     for p in range(len(theta)):
         g = gradient[p]
         m = BETA1 * first[p] + (1.0 - BETA1) * g
@@ -114,7 +124,7 @@ def run_adam(
     recording = len(adam.trace) > 0
     for done in range(start, stop):
         checking = adam.check_every > 0 and done > 0 and (done - 1) % adam.check_every == 0
-        transpose_weights(work.weights, work.transposed)
+        arrange_weights(work)
         right = 0
         for lane in range(LANES):
             adam.lanes[lane] = 0.0
@@ -127,7 +137,7 @@ def run_adam(
             if recording:
                 right += _count_right(work.outputs[2], block, min(BLOCK, n_rows - index * BLOCK))
         if checking or recording:
-            loss = fold(adam.lanes, 0)
+            loss = _total(adam.lanes)
             loss += 0.5 * adam.lam * _squared_norm(work.theta, adam.penalised, adam.lanes)
             if recording:
                 adam.trace[done, 0], adam.trace[done, 1] = loss, right

@@ -1,0 +1,98 @@
+"""Shorthand for writing vector code in LLVM's language, and for calling it from Numba."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+INDEX = ir.IntType(64)
+_SMALL = ir.IntType(32)
+
+
+class Emitter:
+    """Writes instructions on vectors of `width` doubles. None carries a fast-math flag."""
+
+    def __init__(self, builder: Any, width: int) -> None:
+        self.builder = builder
+        self.vector = ir.VectorType(ir.DoubleType(), width)
+        self.zeros = self.vector([0.0] * width)
+
+    def at(self, pointer: Any, index: Any, stride: Any = 1) -> Any:
+        index, stride = (INDEX(v) if isinstance(v, int) else v for v in (index, stride))
+        return self.builder.gep(pointer, [self.builder.mul(index, stride)], inbounds=True)
+
+    def load(self, pointer: Any) -> Any:
+        return self.builder.load(self.builder.bitcast(pointer, self.vector.as_pointer()), align=8)
+
+    def store(self, value: Any, pointer: Any) -> None:
+        self.builder.store(value, self.builder.bitcast(pointer, value.type.as_pointer()), align=8)
+
+    def pick(self, value: Any, lanes: list[int]) -> Any:
+        return self.builder.shuffle_vector(value, value, ir.VectorType(_SMALL, len(lanes))(lanes))
+
+    def broadcast(self, pointer: Any) -> Any:
+        first = self.builder.insert_element(self.zeros, self.builder.load(pointer), _SMALL(0))
+        return self.pick(first, [0] * self.vector.count)
+
+    def accumulator(self) -> Any:
+        return cgutils.alloca_once(self.builder, self.vector)
+
+    def add_product(self, total: Any, left: Any, right: Any) -> None:
+        builder = self.builder
+        builder.store(builder.fadd(builder.load(total), builder.fmul(left, right)), total)
+
+    @contextmanager
+    def loop(self, stop: Any, step: int = 1) -> Iterator[Any]:
+        with cgutils.for_range_slice(self.builder, INDEX(0), stop, INDEX(step)) as (index, _):
+            yield index
+
+    def strips(self, count: Any, sizes: tuple[int, ...]) -> Iterator[tuple[Any, int]]:
+        """Emit one loop per size, which together cover range(count); yield (first, size)."""
+        builder, done = self.builder, INDEX(0)
+        for size in sizes:
+            stop = builder.sub(count, builder.urem(builder.sub(count, done), INDEX(size)))
+            with cgutils.for_range_slice(builder, done, stop, INDEX(size)) as (first, _):
+                yield first, size
+            done = stop
+
+    def cases(self, selector: Any, count: int) -> Iterator[int]:
+        """Emit a switch on `selector`; yield each case while its branch is being written."""
+        builder = self.builder
+        end = builder.append_basic_block()
+        branches = [builder.append_basic_block() for _ in range(count)]
+        switch = builder.switch(selector, branches[0])
+        for case, branch in enumerate(branches):
+            switch.add_case(INDEX(case), branch)
+            builder.position_at_end(branch)
+            yield case
+            builder.branch(end)
+        builder.position_at_end(end)
+
+
+def emitted(width: int) -> Callable[[Callable[..., None]], Any]:
+    """Let kernels call `write(emitter, *arrays_and_integers)`, which sees arrays as pointers."""
+
+    def decorate(write: Callable[..., None]) -> Any:
+        def define(_: Any, *args: Any) -> Any:
+            kinds = [kind if isinstance(kind, types.Array) else types.int64 for kind in args]
+
+            def generate(context: Any, builder: Any, _signature: Any, packed: Any) -> Any:
+                given = cgutils.unpack_tuple(builder, packed[0])
+                values = [
+                    context.make_array(kind)(context, builder, value).data
+                    if isinstance(kind, types.Array)
+                    else value
+                    for kind, value in zip(kinds, given, strict=True)
+                ]
+                write(Emitter(builder, width), *values)
+                return context.get_dummy_value()
+
+            return types.void(types.StarArgTuple.from_types(kinds)), generate
+
+        return intrinsic(define)
+
+    return decorate
