@@ -70,7 +70,8 @@ class _PauseNotice(event.Listener):
 
 def routine(function: Callable[..., Any]) -> Any:
     """Compile a function that only kernels call."""
-    options: Any = _OPTIONS | {"no_cpython_wrapper": True}
+    # Unless it is named, `forceinline` is inherited from the first caller.
+    options: Any = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": False}
     return numba.njit(**options)(function)
 
 
