@@ -31,6 +31,8 @@ parts:
       - file: book/explorers
       - file: book/command-line
       - file: book/api
+      - file: book/performance
+      - file: book/portability
       - file: book/contributing
       - file: book/troubleshooting
       - file: book/bibliography

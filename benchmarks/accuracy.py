@@ -92,7 +92,7 @@ def compare(name: str) -> pd.Series:
 
 def _row(name: str, r: pd.Series) -> list[str]:
     gap, share = r["compact %"] - r["MLP %"], r["compact size"] / r["MLP size"]
-    allowed = 0.25 if r["classes"] >= 10 and r["columns"] >= 64 else 0.1  # images, or the rest
+    allowed = 0.25 if name == "digits" else 0.1
     return [
         name,
         f"{r['rows']:,.0f}×{r['columns']:.0f}",

@@ -14,7 +14,7 @@ import nlpint_core as nl
 from nlpint.arithmetic.compiler import VECTOR_WIDTH
 
 from .harness import MEASURED, publish, race, timed, verdict
-from .peers import checked_peers, with_numpy, with_torch
+from .peers import checked_peers, with_torch
 
 PAPER = nl.Problem(*nl.make_dataset("spiral"))
 
@@ -73,6 +73,7 @@ def shapes() -> None:
 def scaling() -> None:
     sizes = [400, 4_000, 40_000, 400_000]
     problems, peaks = {}, {}
+    PAPER.objective(*nl.BASELINE)  # so that loading the engine is not counted as memory
     for m in sizes:
         data = nl.make_dataset("spiral", m)
         tracemalloc.start()
@@ -117,15 +118,16 @@ def hypergradients() -> None:
 
 
 def subnormals() -> None:
-    rows = []
-    for steps in (1_000, 30_000):
-        problem, point = PAPER.replace(steps=steps), (0.03, 0.01)
+    rows, paces, point = [], [], (1e-3, 3e-4)
+    PAPER.objective(*point)
+    for steps in (3_000, 30_000):
+        # A unit stays dead only if its bias is not penalised.
+        problem = PAPER.replace(steps=steps, protocol="published")
         ours, net = timed(partial(problem.train, *point))
-        theirs, _ = timed(partial(with_numpy(problem), *point))
         tiny = np.count_nonzero((net.theta != 0) & (abs(net.theta) < np.finfo(float).tiny))
-        per_step = [f"{1e6 * seconds / steps:.0f}" for seconds in (ours, theirs)]
-        rows.append([f"{steps:,}", f"{tiny:,}", *per_step, f"{theirs / ours:.2f}×"])
-    headings = ["Steps", "Subnormal parameters at the end", "µs per step", "NumPy's", "Ratio"]
+        paces.append(1e6 * ours / steps)
+        rows.append([f"{steps:,}", f"{tiny:,}", f"{paces[-1]:.0f}", f"{paces[-1] / paces[0]:.2f}×"])
+    headings = ["Steps", "Subnormal parameters at the end", "µs per step", "Over the short run"]
     publish("subnormals", headings, rows)
 
 
@@ -152,7 +154,7 @@ def startup() -> None:
 
 
 def grid() -> None:
-    times = race({jobs: partial(nl.landscape, PAPER, n_jobs=jobs) for jobs in (1, 2)}, 30)
+    times = race({jobs: partial(nl.landscape, PAPER, n_jobs=jobs) for jobs in (1, 2)}, 60)
     gain = times[1] / times[2]
     row = [f"{times[1]:.2f}", f"{times[2]:.2f}", f"{gain:.2f}×", verdict("1.8×", gain >= 1.8)]
     publish("grid", ["One job, s", "Two jobs, s", "Ratio", "Target"], [row])
