@@ -1,4 +1,4 @@
-"""The book's Sphinx extension: quoted values, captions, the API page, and pages without Thebe."""
+"""The book's Sphinx extension: quoted values, captions, the API page, and lean pages."""
 
 from __future__ import annotations
 
@@ -57,13 +57,15 @@ def describe_figures(app: Sphinx, doctree: nodes.document) -> None:
                 image["alt"] = match[1]
 
 
-def drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], tree: Any) -> None:
-    """Remove Thebe's scripts, which are unused and raise an error by being declared twice."""
-    context["script_files"][:] = [
-        script
-        for script in context["script_files"]
-        if "thebe" not in f"{script.filename}{script.attributes.get('body', '')}".lower()
-    ]
+def drop_unused_scripts(app: Sphinx, page: str, _: str, context: dict[str, Any], tree: Any) -> None:
+    """Remove Thebe, which raises an error by being declared twice, and the widgets' saved state."""
+
+    def unused(script: Any) -> bool:
+        if "jupyter.widget" in script.attributes.get("type", ""):
+            return True
+        return "thebe" in f"{script.filename}{script.attributes.get('body', '')}".lower()
+
+    context["script_files"][:] = [s for s in context["script_files"] if not unused(s)]
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
@@ -75,5 +77,5 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("autodoc-skip-member", skip_generated)
     app.connect("doctree-read", mark_captions)
     app.connect("doctree-read", describe_figures)
-    app.connect("html-page-context", drop_thebe, priority=900)
+    app.connect("html-page-context", drop_unused_scripts, priority=900)
     return {"parallel_read_safe": True, "parallel_write_safe": True}
