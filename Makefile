@@ -7,6 +7,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 book: engine  ## execute every chapter afresh and render _build/html
 	$(BIN)/jupyter-book build . --all --warningiserror --keep-going
 
+test: export NLPINT_BOOK_FOR_TESTS := 1
 test: lint book  ## everything that CI checks; the browser tests read the rendered book
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --nbval book tests
 
@@ -38,7 +39,7 @@ setup: .venv/installed  ## create .venv and install into it
 
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --requirement requirements.txt
+	$(BIN)/pip install --quiet --no-compile --requirement requirements.txt
 	$(BIN)/pip install --quiet --no-deps --editable .
 	touch $@
 

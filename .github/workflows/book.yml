@@ -21,6 +21,7 @@ jobs:
       - run: make setup
       - run: .venv/bin/playwright install --with-deps chromium
       - run: make test
+      - run: make book
       - uses: actions/upload-pages-artifact@v3
         with:
           path: _build/html
