@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
+# To save a minute, packages are installed without bytecode; Python must write it as it goes.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: book test lint lab refresh portability bench setup engine
 
