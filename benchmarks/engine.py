@@ -63,7 +63,7 @@ def shapes() -> None:
     cases |= {"200 inputs, 10 classes, (256, 128)": _shaped(200, 10, widths=(256, 128))}
     rows = []
     for label, problem in cases.items():
-        times = race(_at_baseline({"nlpint": problem.objective} | checked_peers(problem)), 4)
+        times = race(_at_baseline({"nlpint": problem.objective} | checked_peers(problem)), 12)
         ours, rival = times.pop("nlpint"), min(times, key=times.__getitem__)
         ratio = f"{times[rival] / ours:.2f}×" + ("" if ours < times[rival] else " **behind**")
         rows.append([label, f"{1e3 * ours:.1f}", rival, f"{1e3 * times[rival]:.1f}", ratio])
