@@ -85,14 +85,16 @@ def pipeline() -> None:
         },
     }
     ours, values = min(timed(_own_pipeline) for _ in range(3))
-    rows = [["nlpint", f"{ours:.1f}", "", "", *(f"{f:.4f}" for f in values)]]
+    rows, found = [["nlpint", f"{ours:.1f}", "", "", ""]], {"nlpint": values}
     for name, (run, goal) in peers.items():
         seconds, theirs = min(timed(run) for _ in range(2))
         as_good = all(f <= SLACK * other for f, other in zip(values, theirs, strict=True))
         outcome = verdict(f"{goal}×", as_good and seconds / ours >= goal)
-        ratio = f"{seconds / ours:.1f}×"
-        rows.append([name, f"{seconds:.1f}", ratio, outcome, *(f"{f:.4f}" for f in theirs)])
-    publish("pipeline", ["", "Seconds", "Ratio", "Target", *PROBLEMS], rows)
+        ratio, found[name] = f"{seconds / ours:.1f}×", theirs
+        rows.append([name, f"{seconds:.1f}", ratio, "yes" if as_good else "no", outcome])
+    publish("pipeline", ["", "Seconds", "Ratio", "Our f as good", "Target"], rows)
+    rows = [[name, *(f"{f:.4f}" for f in each)] for name, each in found.items()]
+    publish("pipeline-values", ["f found", *PROBLEMS], rows)
 
 
 def quality() -> None:
