@@ -12,13 +12,16 @@ parts:
     numbered: 1
     chapters:
       - file: book/experiments
+      - file: book/controls
       - file: book/landscape
       - file: book/gamma
       - file: book/bits
   - caption: Beyond the paper
     numbered: 1
     chapters:
+      - file: book/unattained
       - file: book/robust
+      - file: book/bounds
       - file: book/widths
       - file: book/shrinking
       - file: book/hypergradients

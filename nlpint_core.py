@@ -22,6 +22,7 @@ from nlpint.lower.definition import ACTIVATIONS
 from nlpint.lower.engine import DivergenceError
 from nlpint.lower.network import Network, Trajectory, count_parameters, initial_network
 from nlpint.lower.protocol import EPSILON_0, PROTOCOLS, Protocol
+from nlpint.upper.bound import LowerBound, lower_bound
 from nlpint.upper.landscape import Landscape, landscape
 from nlpint.upper.lbfgsb import Descent, Iterate, finite_difference, kkt_residual, lbfgsb
 from nlpint.upper.parallel import parallel_map
@@ -83,6 +84,9 @@ __all__ = [
     # The landscape and the sweep of γ, sections 5.5 and 5.7
     "landscape",
     "Landscape",
+    # Beyond the paper: how far from optimal
+    "lower_bound",
+    "LowerBound",
     # Beyond the paper: from a small norm to a small network
     "shrink",
     "shrinking_path",

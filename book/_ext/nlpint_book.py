@@ -61,6 +61,13 @@ def describe_figures(app: Sphinx, doctree: nodes.document) -> None:
                 image["alt"] = match[1]
 
 
+def link_outputs_to_pages(app: Sphinx, doctree: nodes.document) -> None:
+    """An output's link names a notebook, as JupyterLab needs. Here it must name the page."""
+    for raw in list(doctree.findall(nodes.raw)):
+        if "nl-table" in (text := raw.astext()):
+            raw[:] = [nodes.Text(re.sub(r'(href="[\w-]+)\.ipynb', r"\1.html", text))]
+
+
 def drop_unused_scripts(app: Sphinx, page: str, _: str, context: dict[str, Any], tree: Any) -> None:
     """Remove Thebe, which raises an error by being declared twice, and the widgets' saved state."""
 
@@ -92,5 +99,6 @@ def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("autodoc-skip-member", skip_generated)
     app.connect("doctree-read", mark_captions)
     app.connect("doctree-read", describe_figures)
+    app.connect("doctree-read", link_outputs_to_pages)
     app.connect("html-page-context", drop_unused_scripts, priority=900)
     return {"parallel_read_safe": True, "parallel_write_safe": True}

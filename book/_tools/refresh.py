@@ -117,10 +117,15 @@ def export_readme_figure(introduction: Path) -> None:
     (BOOK / "_static" / "idea.png").write_bytes(base64.b64decode(image))
 
 
+def is_ledger(path: Path) -> bool:
+    """The ledger collects the other chapters' verdicts, so it runs last."""
+    return path.stem == "ledger"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description="Re-execute chapters and rewrite their outputs.")
     parser.add_argument("chapters", nargs="*", type=Path, help="notebooks (default: all)")
-    for path in parser.parse_args().chapters or sorted(BOOK.glob("*.ipynb")):
+    for path in parser.parse_args().chapters or sorted(BOOK.glob("*.ipynb"), key=is_ledger):
         started = time.perf_counter()
         try:
             refresh(nbformat.read(path, as_version=4), path)

@@ -16,9 +16,8 @@ from nlpint.arithmetic.sums import dot
 from nlpint.lower.checks import check_finite
 from nlpint.lower.definition import squared_norm, weight_mask
 from nlpint.upper.landscape import Landscape
-from nlpint.upper.problem import Problem
+from nlpint.upper.problem import Problem, check_problem
 from nlpint.upper.shrinking import ShrinkingPath
-from nlpint.upper.solve import check_problem
 
 RADII = geomspace(0.1, 1e4, 81)
 GAMMAS = (1e-5, 1e-1)

@@ -77,7 +77,7 @@ def hypergradient_search(recorder: Recorder, start: Point | None) -> Descent:
             if not recorder.affordable([(lam, alpha)]):
                 raise OutOfBudget
             try:
-                evaluation, slopes = problem._differentiate(lam, alpha)
+                evaluation, slopes = problem.differentiate(lam, alpha)
             except DivergenceError:
                 evaluation, slopes = problem.evaluate(lam, alpha), (math.nan, math.nan)
             recorder.add(evaluation)

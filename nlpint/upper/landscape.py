@@ -9,9 +9,8 @@ from ..arithmetic.digests import digest
 from ..arithmetic.elementary import geomspace
 from ..lower.checks import check_integer, check_nonnegative
 from .parallel import Workers
-from .problem import Evaluation, Problem
+from .problem import Evaluation, Problem, check_problem
 from .record import Observer, Recorder, lowest
-from .solve import check_problem
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -151,6 +151,16 @@ class Problem:
         """The training labels."""
         return self._training.y
 
+    @property
+    def training(self) -> Sample:
+        """The rows that training sees, with their labels and their `shares` of the loss."""
+        return self._training
+
+    @property
+    def scoring(self) -> Sample:
+        """The rows on which f is measured: the validation rows, or else the training rows."""
+        return self._scoring
+
     @cached_property
     def initial(self) -> Network:
         """W₀, from which every evaluation of f starts."""
@@ -258,7 +268,7 @@ class Problem:
         trivial = bool(np.ptp(logits, axis=0).max() < TRIVIAL_SPREAD)
         return Evaluation(lam, alpha, self.widths, f, bce, fit, squared_norm, accuracy, trivial)
 
-    def _trivial_f(self) -> float:
+    def trivial_f(self) -> float:
         """Return f for a network without weights, whose biases give the classes' frequencies."""
         training, scoring = self._training, self._scoring
         priors = [ordered_sum(training.shares[training.y == c]) for c in range(self.n_classes)]
@@ -269,9 +279,10 @@ class Problem:
 
         Under ReLU, f has jumps, and this is the slope of the smooth piece that holds (λ, α).
         """
-        return self._differentiate(lam, alpha)[1]
+        return self.differentiate(lam, alpha)[1]
 
-    def _differentiate(self, lam: float, alpha: float) -> tuple[Evaluation, tuple[float, float]]:
+    def differentiate(self, lam: float, alpha: float) -> tuple[Evaluation, tuple[float, float]]:
+        """Return what `evaluate` and `hypergradient` do, from one training."""
         lam, alpha = _check_rates(lam, alpha)
         net, by_lam, by_alpha = engine.train_with_tangents(
             self.initial, self._training, self.protocol, lam, alpha, self.steps
@@ -290,3 +301,9 @@ class Problem:
                 "there; lower α or the number of steps"
             )
         return self._score(net, lam, alpha), slopes
+
+
+def check_problem(problem: Any) -> Problem:
+    if not isinstance(problem, Problem):
+        raise ValueError(f"problem must be a Problem, got {type(problem).__name__}")
+    return problem

@@ -14,7 +14,7 @@ from ..lower.engine import DivergenceError
 from ..lower.network import Network, count_parameters
 from .gradient_search import hypergradient_search, paper_search
 from .parallel import Workers, check_jobs
-from .problem import Evaluation, Problem
+from .problem import Evaluation, Problem, check_problem
 from .record import Observer, Point, Recorder, Search, lowest
 from .robust_search import DEFAULT_BUDGET, robust_search
 
@@ -99,11 +99,6 @@ class Solution:
         )
 
 
-def check_problem(problem: Any) -> None:
-    if not isinstance(problem, Problem):
-        raise ValueError(f"problem must be a Problem, got {type(problem).__name__}")
-
-
 def admissible(
     problem: Problem, architectures: Iterable[tuple[int, int]] | None, max_parameters: int | None
 ) -> list[tuple[int, int]]:
@@ -167,7 +162,7 @@ def conclude(problem: Problem, method: str, searches: Iterable[Search]) -> Solut
 
 def warn_if_trivial(solution: Solution) -> None:
     # The box may not reach the trivial network, so a solution can also be worse than it.
-    trivial = solution.search.best.trivial or solution.f >= solution.problem._trivial_f()
+    trivial = solution.search.best.trivial or solution.f >= solution.problem.trivial_f()
     if solution.method == "robust" and trivial:
         warnings.warn(
             f"with gamma={solution.problem.gamma:g}, no network found beats the trivial one, "

@@ -9,13 +9,12 @@ from numpy.typing import ArrayLike
 from ..lower.checks import check_choice, check_integer
 from ..lower.network import Network, check_network
 from .parallel import Workers
-from .problem import Problem
+from .problem import Problem, check_problem
 from .record import Search
 from .solve import (
     METHODS,
     Solution,
     admissible,
-    check_problem,
     conclude,
     search_one,
     warn_if_trivial,

@@ -4,9 +4,9 @@ import os
 import re
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
+from itertools import product
 from pathlib import Path
-
-import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 README = " ".join((ROOT / "README.md").read_text(encoding="utf-8").split())
@@ -30,13 +30,13 @@ def resolve(requirements, python, platform):
     )
 
 
-@pytest.mark.parametrize("python", PYTHONS)
-@pytest.mark.parametrize("words", PLATFORMS)
-def test_the_pins_resolve(python, words):
-    assert words in README
+def test_the_pins_resolve():
+    assert [words for words in PLATFORMS if words not in README] == []
     pins = (ROOT / "requirements.txt").read_text(encoding="utf-8")
-    result = resolve(pins, python, PLATFORMS[words])
-    assert result.returncode == 0, result.stderr
+    targets = list(product(PYTHONS, PLATFORMS.values()))
+    with ThreadPoolExecutor(len(PLATFORMS)) as pool:  # each mostly waits for the index
+        results = pool.map(lambda target: resolve(pins, *target), targets)
+    assert {t: r.stderr for t, r in zip(targets, results, strict=True) if r.returncode} == {}
 
 
 def test_the_check_notices_a_pin_that_needs_a_later_patch():

@@ -1,5 +1,6 @@
 """The book's tables and numerical checks, and the paper's values to set them beside."""
 
+from nlpint.presentation.tables.claims import claim, ledger
 from nlpint.presentation.tables.published import PAPER, Comparison, Paper
 from nlpint.presentation.tables.results import compare, compare_solution, table_1, table_2
 from nlpint.presentation.tables.table import Link, Table, check
@@ -8,6 +9,8 @@ __all__ = [
     "Table",
     "Link",
     "check",
+    "claim",
+    "ledger",
     "PAPER",
     "Paper",
     "Comparison",
