@@ -1,0 +1,133 @@
+"""Programs, model files and pickles from the released commit, 15ecb63, give the same results."""
+
+import json
+import pickle
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import interface
+import pytest
+from sklearn.base import clone
+
+import nlpint_core as nl
+from nlpint.application import verify
+from nlpint.application.cli import _parser as build_parser
+from nlpint.application.cli import main
+
+FOLDER = Path(__file__).with_name("15ecb63")
+RELEASED = json.loads((FOLDER / "results.json").read_text(encoding="utf-8"))
+pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+
+
+def unpickled(name):
+    return pickle.loads((FOLDER / f"{name}.pickle").read_bytes())
+
+
+def test_every_name_takes_the_arguments_that_it_took():
+    now = interface.names()
+    assert set(RELEASED["names"]) - set(now) == set()
+    for name, old in RELEASED["names"].items():
+        if isinstance(old, str):
+            assert now[name] == old, name
+            continue
+        positional = [p for p in old if p[1] != "KEYWORD_ONLY"]
+        assert now[name][: len(positional)] == positional, name
+        assert [p for p in old if p not in now[name]] == [], name
+        required = [p for p in now[name] if p not in old and p[2] is None]
+        assert required == [], name
+
+
+def test_every_flag_keeps_its_default_and_its_choices():
+    now = interface.flags(build_parser())
+    for flag, (default, choices) in RELEASED["flags"].items():
+        assert now[flag][0] == default and set(choices) <= set(now[flag][1]), flag
+
+
+def test_the_reference_digests_are_the_released_ones():
+    assert RELEASED["digests"].items() <= json.loads(verify.REFERENCE.read_text()).items()
+
+
+def test_the_script_of_an_earlier_installation_still_starts():
+    program = "from nlpint.application.cli import main; main(['--version'])"
+    assert subprocess.check_output([sys.executable, "-c", program]).startswith(b"nlpint")
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("trained", ["csv", "xlsx"])
+@pytest.mark.parametrize("given", ["csv", "xlsx"])
+def test_a_version_1_model_reads_tables_as_it_did(tmp_path, trained, given):
+    table, out = FOLDER / f"new.{given}", tmp_path / "out.csv"
+    model = nl.CompactClassifier.load(FOLDER / f"{trained}.json")
+    logits = model.decision_function(nl.read_table(table))
+    assert nl.digest(logits) == RELEASED[f"{trained} on {given}"]
+    model.save(tmp_path / "saved again.json")
+    for file in (FOLDER / f"{trained}.json", tmp_path / "saved again.json"):
+        assert main(["predict", str(file), str(table), "--out", str(out)]) == 0
+        assert out.read_bytes() == (FOLDER / f"{trained}-on-{given}.csv").read_bytes()
+
+
+@pytest.mark.parametrize("name", RELEASED["reprs"])
+def test_a_pickle_opens_whole(name):
+    assert repr(unpickled(name)) == RELEASED["reprs"][name]
+    assert repr(pickle.loads(pickle.dumps(unpickled(name)))) == RELEASED["reprs"][name]
+
+
+def test_a_pickled_estimator_predicts_draws_saves_and_is_fitted_again(tmp_path):
+    estimator, new = unpickled("estimator"), nl.read_table(FOLDER / "new.csv")
+    assert nl.digest(estimator.predict_proba(new)) == RELEASED["estimator"]
+    assert estimator.network_ in estimator.path_ and estimator.solution_.f > 0
+    assert "humid" in estimator.summary() and estimator.plot(new, new["state"]).digest
+    estimator.save(tmp_path / "model.json")
+    assert nl.CompactClassifier.load(tmp_path / "model.json").network_ == estimator.network_
+    table = nl.read_table(FOLDER / "train.csv")
+    assert clone(estimator).fit(table.iloc[:, 1:-1], table["state"]).score(new, new["state"]) > 0.8
+
+
+def test_a_pickled_solution_and_network_keep_their_bits():
+    solution = unpickled("solution")
+    assert [solution.digest, solution.network.digest] == RELEASED["solution"]
+    assert nl.solve(solution.problem, "paper", budget=9).digest == solution.digest
+    network = unpickled("network")
+    assert nl.digest(network.trajectory.loss) == RELEASED["trajectory"]
+    path = nl.shrinking_path(network, solution.problem.X, solution.problem.y)
+    assert path.steps == unpickled("path").steps
+
+
+PROGRAM = r"""
+#include <stdio.h>
+#include "model.h"
+int main(void) {
+    const char *sites[] = {"north", "SOUTH ", "None", "-", "NA", "", "R\303\251", "new", 0};
+    for (int k = 0; k < 9; k++) {
+        model_real row[MODEL_N_COLUMNS], z[MODEL_N_LOGITS];
+        row[MODEL_COLUMN_HUMID] = 10 * k;
+        row[MODEL_COLUMN_DOOR] = model_category(MODEL_COLUMN_DOOR, k % 2 ? "true" : "False");
+        row[MODEL_COLUMN_SITE] = model_category(MODEL_COLUMN_SITE, sites[k]);
+        row[MODEL_COLUMN_LOAD] = k % 3 ? k : MODEL_MISSING;
+        model_logits(row, z);
+        printf("%a %s %s %d\n", z[k % MODEL_N_CLASSES], model_label(model_predict(row)),
+               model_column_name(k % MODEL_N_COLUMNS), model_labels[0][0]);
+    }
+    return 0;
+}
+"""
+
+
+def test_a_c_program_prints_the_same_with_the_new_header(tmp_path):
+    def identifiers(folder):
+        return set(re.findall(r"(?i)\bmodel_\w+", (folder / "model.h").read_text()))
+
+    nl.CompactClassifier.load(FOLDER / "csv.json").export_c(tmp_path / "model.h")
+    assert identifiers(FOLDER) <= identifiers(tmp_path)
+    source, printed = tmp_path / "source" / "main.c", []
+    source.parent.mkdir()
+    source.write_text(PROGRAM)
+    for folder in (FOLDER, tmp_path):
+        program = tmp_path / "main.exe"
+        subprocess.run(
+            ["cc", "-ffp-contract=off", f"-I{folder}", source, "-o", program], check=True
+        )
+        printed.append(subprocess.check_output([program]))
+    assert printed[0] == printed[1]
