@@ -13,10 +13,12 @@ stands under the equation or section that it implements.
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
+from nlpint import __version__
 from nlpint.arithmetic.digests import digest
 from nlpint.arithmetic.elementary import exp, geomspace, log, sigmoid
 from nlpint.arithmetic.randomness import standard_normal
 from nlpint.arithmetic.sums import affine, ordered_mean, ordered_sum
+from nlpint.integer.shrinking import ShrinkingPath, ShrinkingStep, shrink, shrinking_path
 from nlpint.lower.datasets import DATASETS, fresh_points, make_dataset
 from nlpint.lower.definition import ACTIVATIONS
 from nlpint.lower.engine import DivergenceError
@@ -28,14 +30,13 @@ from nlpint.upper.lbfgsb import Descent, Iterate, finite_difference, kkt_residua
 from nlpint.upper.parallel import parallel_map
 from nlpint.upper.problem import BASELINE, BOX, START, Evaluation, Problem
 from nlpint.upper.record import Search
-from nlpint.upper.shrinking import ShrinkingPath, ShrinkingStep, shrink, shrinking_path
 from nlpint.upper.solve import ARCHITECTURES, Solution, TrivialNetworkWarning, solve
 from nlpint.upper.study import pareto_front, study
 
 if _TYPE_CHECKING:
-    from nlpint.application.classifier import CompactClassifier
-    from nlpint.application.frames import read_table
+    from nlpint.classifier import CompactClassifier
     from nlpint.presentation import embed, explore, figures, tables
+    from nlpint.tabular.frames import read_table
 
 __all__ = [
     # The network, eqs. (1) to (4), and its start, section 3.1
@@ -103,13 +104,15 @@ __all__ = [
     "tables",
     "explore",
     "embed",
+    # This release
+    "__version__",
 ]
 
 # These need matplotlib, ipywidgets, pandas or scikit-learn, so they load on first use.
 _LAZY_MODULES = ("figures", "tables", "explore", "embed")
 _LAZY_NAMES = {
-    "CompactClassifier": "nlpint.application.classifier",
-    "read_table": "nlpint.application.frames",
+    "CompactClassifier": "nlpint.classifier",
+    "read_table": "nlpint.tabular.frames",
 }
 
 

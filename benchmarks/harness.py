@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from nlpint.application.files import write_atomically
+from nlpint.support.files import write_atomically
 
 MEASURED = Path(__file__).resolve().parents[1] / "book" / "measured"
 

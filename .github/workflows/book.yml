@@ -46,7 +46,8 @@ jobs:
       # The tests that need a browser or the rendered book run on Linux.
       - run: >-
           python -m pytest --numprocesses 2 --dist loadfile --nbval book tests/arithmetic
-          tests/lower tests/upper tests/machines tests/presentation tests/application
+          tests/lower tests/upper tests/integer tests/tabular tests/model tests/formats tests/cli
+          tests/machines tests/presentation tests/released
 
   publish:
     if: github.event_name == 'push'

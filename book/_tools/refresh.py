@@ -20,6 +20,8 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
+from nlpint.support.files import write_atomically
+
 BOOK = Path(__file__).resolve().parents[1]
 QUOTE = re.compile(r"\{eval\}`([^`]+)`")
 METADATA = {
@@ -104,9 +106,7 @@ def refresh(notebook: NotebookNode, path: Path) -> None:
     rewrite_quotes_cell(notebook)
     execute(notebook, path.parent)
     forget_widget_ids(notebook)
-    draft = path.with_suffix(".draft")
-    nbformat.write(notebook, draft)
-    draft.replace(path)
+    write_atomically(path, nbformat.writes(notebook) + "\n")
 
 
 def export_readme_figure(introduction: Path) -> None:
@@ -114,7 +114,7 @@ def export_readme_figure(introduction: Path) -> None:
     cells = nbformat.read(introduction, as_version=4).cells
     bundles = [output.get("data", {}) for cell in cells for output in cell.get("outputs", [])]
     image = next(bundle["image/png"] for bundle in bundles if "image/png" in bundle)
-    (BOOK / "_static" / "idea.png").write_bytes(base64.b64decode(image))
+    write_atomically(BOOK / "_static" / "idea.png", base64.b64decode(image))
 
 
 def is_ledger(path: Path) -> bool:

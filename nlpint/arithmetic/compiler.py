@@ -15,7 +15,7 @@ from numba.core import event
 
 # Kernels allocate nothing, so they need no reference counts; and x/0 must not raise.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-_KERNEL_FOLDERS = ("arithmetic", "lower/kernels")
+_KERNEL_SOURCES = ("arithmetic/*.py", "lower/kernels/*.py", "lower/definition.py")
 _LOCK = threading.Lock()
 
 
@@ -43,8 +43,8 @@ def _fingerprint() -> str:
     """Hash all that shapes the machine code; Numba itself watches one file per function."""
     target = numba.config.CPU_NAME or llvm.get_host_cpu_name()  # type: ignore[attr-defined]
     state = hashlib.sha256(f"{target} {cpu_features()} {VECTOR_WIDTH}".encode())
-    for folder in _KERNEL_FOLDERS:
-        for source in sorted((Path(__file__).parents[1] / folder).glob("*.py")):
+    for pattern in _KERNEL_SOURCES:
+        for source in sorted(Path(__file__).parents[1].glob(pattern)):
             state.update(source.read_bytes())
     return state.hexdigest()[:16]
 

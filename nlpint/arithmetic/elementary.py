@@ -6,11 +6,11 @@ compiled engine.
 """
 
 import math
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 
-from .arrays import Array
+from ..support.arrays import Array
 from .primitives import from_bits, select, to_bits
 
 # ln 2 in two parts; the first has 32 bits, so its product with an exponent is exact.
@@ -50,6 +50,10 @@ def _reduce(x: Any) -> tuple[Any, Any, Any]:
     return k, head, r * r * polynomial(r, EXP_SERIES) - low
 
 
+@overload
+def exp(x: float) -> float: ...
+@overload
+def exp(x: Array) -> Array: ...
 def exp(x: Any) -> Any:
     """Return e to the power x, to 1 ulp, with the same bits on every CPU."""
     k, head, tail = _reduce(select(x < -746.0, -746.0, select(x > 710.0, 710.0, x)))
@@ -74,6 +78,10 @@ def _log_reduced(k: Any, f: Any) -> Any:
     return k * LN2_HIGH + (f - (half_square - (s * (half_square + series) + k * LN2_LOW)))
 
 
+@overload
+def log(x: float) -> float: ...
+@overload
+def log(x: Array) -> Array: ...
 def log(x: Any) -> Any:
     """Return the natural logarithm, to 1 ulp, with the same bits on every CPU."""
     tiny = x < SMALLEST_NORMAL
@@ -93,6 +101,10 @@ def _logistic(z: Any, decay: Any) -> Any:
     return value - value * ((decay - (total - 1.0)) * select(z < 0.0, 1.0 - value, value))
 
 
+@overload
+def sigmoid(z: float) -> float: ...
+@overload
+def sigmoid(z: Array) -> Array: ...
 def sigmoid(z: Any) -> Any:
     """Return the logistic function 1 / (1 + exp(−z)), with the same bits on every CPU."""
     return _logistic(z, exp(-abs(z)))

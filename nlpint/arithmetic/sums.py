@@ -8,28 +8,33 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Array
+from ..support.arrays import Array
 
 LANES = 8
 
 
-def ordered_sum(terms: ArrayLike) -> Any:
+def ordered_sum(terms: ArrayLike) -> float | Array:
     """Sum along the first axis, with the same bits on every CPU.
 
     Term i joins running sum i mod 8. The eight sums are then folded in halves. They are
     independent of each other, so a CPU may advance as many at once as its vectors hold.
     """
-    values = np.asarray(terms, dtype=np.float64)
+    sums = sum_rows(np.asarray(terms, dtype=np.float64))
+    return sums if np.ndim(sums) else float(sums)
+
+
+def sum_rows(values: Array) -> Array:
+    """`ordered_sum`, for an array of two or more dimensions."""
     padding = np.zeros((LANES - len(values) % LANES, *values.shape[1:]))
     rounds = np.concatenate([values, padding])
     rounds = rounds.reshape(len(rounds) // LANES, LANES, *values.shape[1:])
     sums = np.add.accumulate(rounds, axis=0)[-1]
     while len(sums) > 1:
         sums = sums[: len(sums) // 2] + sums[len(sums) // 2 :]
-    return float(sums[0]) if values.ndim == 1 else sums[0]
+    return sums[0]
 
 
-def ordered_mean(terms: ArrayLike) -> Any:
+def ordered_mean(terms: ArrayLike) -> float | Array:
     """Average along the first axis, with the same bits on every CPU."""
     values = np.asarray(terms, dtype=np.float64)
     return ordered_sum(values) / len(values)
@@ -44,7 +49,7 @@ def moments(values: ArrayLike) -> tuple[Any, Any]:
 
 def dot(left: Array, right: Array) -> float:
     """Return the inner product of two vectors."""
-    return ordered_sum(left * right)
+    return float(sum_rows(left * right))
 
 
 def affine(inputs: Array, weights: Array, bias: Array | float = 0.0) -> Array:

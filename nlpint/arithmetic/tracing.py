@@ -4,7 +4,6 @@ These functions are long chains of dependent operations. Numba's vectoriser give
 register's worth at a time, and it mostly waits; here several registers advance in step.
 """
 
-from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
@@ -54,7 +53,7 @@ class Traced:
         return Traced(self.builder, self.builder.select(self.value, *lifted))
 
 
-def elementwise(function: Callable[[Any], Any]) -> Any:
+def elementwise(function: Any) -> Any:
     """Return `apply(count, source, *targets)` for kernels, with a target for each result.
 
     It rounds `count` up to a multiple of SPAN, and the arrays must have room for that.

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from .arrays import Array
+from ..support.arrays import Array
 from .elementary import polynomial
 
 # π/2 in three parts; the first two have 33 bits, so their products with a count are exact.

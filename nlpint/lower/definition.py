@@ -4,18 +4,29 @@ The compiled engine returns the same bits as this file, and a test holds it to t
 A layer is a (fan-in + 1, fan-out) matrix whose last row is the bias; θ is the three, flattened.
 """
 
+from itertools import pairwise
 from types import MappingProxyType
 
 import numpy as np
 
-from ..arithmetic.arrays import Array, Labels
 from ..arithmetic.elementary import elu, exp, log, relu, sigmoid, softplus, tanh
-from ..arithmetic.sums import affine, ordered_sum
-from .kernels.layout import split
-from .kernels.training import BETA1, BETA2, EPSILON
+from ..arithmetic.sums import affine, dot, sum_rows
+from ..support.arrays import Array, Labels
 from .protocol import Protocol
 
 ACTIVATIONS = MappingProxyType({"relu": relu, "softplus": softplus, "tanh": tanh, "elu": elu})
+BETA1, BETA2, EPSILON = 0.9, 0.999, 1e-8
+Layers = tuple[Array, ...]
+
+
+def split(vector: Array, sizes: tuple[int, ...], spread: int = 1) -> Layers:
+    """View a parameter vector as one (fan-in + 1, fan-out) matrix per layer."""
+    layers, start = [], 0
+    for fan_in, fan_out in pairwise(sizes):
+        stop = start + (fan_in + 1) * fan_out * spread
+        layers.append(vector[start:stop].reshape(fan_in + 1, fan_out * spread))
+        start = stop
+    return tuple(layers)
 
 
 def output_probabilities(logits: Array) -> Array:
@@ -40,7 +51,7 @@ def likelihoods(logits: Array, y: Labels) -> Array:
 def cross_entropy(logits: Array, y: Labels, shares: Array, protocol: Protocol) -> float:
     """BCE, eq. (7), or its categorical form. A row's share is 1/m unless rows are weighted."""
     clipped = np.clip(likelihoods(logits, y), protocol.clip, 1.0 - protocol.clip)
-    return ordered_sum(-log(clipped + protocol.log_shift) * shares)
+    return dot(-log(clipped + protocol.log_shift), shares)
 
 
 def targets(y: Labels, n_outputs: int) -> Array:
@@ -60,7 +71,7 @@ def penalty_mask(sizes: tuple[int, ...], protocol: Protocol) -> Array:
 
 
 def squared_norm(theta: Array, mask: Array) -> float:
-    return ordered_sum(mask * theta * theta)
+    return dot(mask * theta, theta)
 
 
 def forward(
@@ -84,8 +95,8 @@ def backpropagate(
     error = (output_probabilities(logits) - targets(y, sizes[3])) * shares[:, None]
     parts: list[Array] = []
     for index in (2, 1, 0):
-        of_weights = ordered_sum(inputs[index][:, :, None] * error[:, None, :])
-        parts = [of_weights.ravel(), ordered_sum(error), *parts]
+        of_weights = sum_rows(inputs[index][:, :, None] * error[:, None, :])
+        parts = [of_weights.ravel(), sum_rows(error), *parts]
         if index:
             error = affine(error, layers[index][:-1].T) * slopes[index - 1]
     return np.concatenate(parts)

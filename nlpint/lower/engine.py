@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from ..arithmetic.arrays import Array, Labels, aligned_zeros, frozen
 from ..arithmetic.sums import LANES, ordered_sum
-from . import checks, definition
-from .kernels.layout import Workspace, make_workspace, pack
+from ..support import checks
+from ..support.arrays import Array, Labels, aligned_zeros, frozen
+from . import definition
+from .kernels.adam import Adam, run_adam
 from .kernels.passes import gram_matrix
 from .kernels.tangents import run_tangents
-from .kernels.training import Adam, run_adam
-from .network import Network, Trajectory, activation_code, decide, from_theta, outputs_of_blocks
+from .kernels.workspace import ACTIVATION_CODES, Workspace, make_workspace, pack
+from .network import Network, Trajectory, decide, from_theta, outputs_of_blocks
 from .protocol import Protocol
 
 WORK_PER_CALL = 1_000_000_000  # rows × parameters × steps: a fraction of a second between Ctrl-Cs
@@ -132,7 +133,7 @@ def train(
     record: bool = False,
 ) -> Network:
     """Take up to `steps` Adam steps from `start`."""
-    code = activation_code(start.activation)
+    code = ACTIVATION_CODES[start.activation]
     work = make_workspace(start.theta, start.sizes, code)
     adam = _new_adam(start, protocol, lam, alpha)._replace(
         trace=np.empty((steps + 1 if record else 0, 3)),
@@ -158,7 +159,7 @@ def train(
 
 def gradient(net: Network, sample: Sample, protocol: Protocol, lam: float) -> Array:
     """Return ∇L_λ as Adam sees it: that of the unclipped loss."""
-    code = activation_code(net.activation)
+    code = ACTIVATION_CODES[net.activation]
     adam = _new_adam(net, protocol, lam, 0.0)
     work = make_workspace(net.theta, net.sizes, code)
     run_adam(work, sample.blocks, len(sample), code, adam, 0, 1)
@@ -177,7 +178,7 @@ def train_with_tangents(
     start: Network, sample: Sample, protocol: Protocol, lam: float, alpha: float, steps: int
 ) -> tuple[Network, Array, Array]:
     """Return W_N, ∂θ_N/∂λ and ∂θ_N/∂α."""
-    code = activation_code(start.activation)
+    code = ACTIVATION_CODES[start.activation]
     work = make_workspace(start.theta, start.sizes, code, keep_slopes=True)
     adam = _new_adam(start, protocol, lam, alpha)
     zeros = np.zeros(start.n_parameters)

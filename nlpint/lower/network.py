@@ -10,11 +10,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arithmetic.arrays import Array, Labels, frozen
 from ..arithmetic.digests import digest
 from ..arithmetic.randomness import standard_normal
-from . import definition
-from .checks import (
+from ..support.arrays import Array, Labels, frozen
+from ..support.checks import (
     check_choice,
     check_features,
     check_finite,
@@ -23,8 +22,9 @@ from .checks import (
     check_seed,
     check_widths,
 )
-from .kernels.layout import make_workspace, pack, split
+from . import definition
 from .kernels.passes import layer_outputs
+from .kernels.workspace import ACTIVATION_CODES, make_workspace, pack
 
 
 def layer_sizes(widths: tuple[int, int], n_inputs: int, n_classes: int) -> tuple[int, ...]:
@@ -38,10 +38,6 @@ def count_parameters(widths: tuple[int, int], *, n_inputs: int = 2, n_classes: i
     """Return n(h₁, h₂), eq. (2), for any number of inputs and classes."""
     sizes = layer_sizes(widths, n_inputs, n_classes)
     return sum((fan_in + 1) * fan_out for fan_in, fan_out in pairwise(sizes))
-
-
-def activation_code(activation: str) -> int:
-    return list(definition.ACTIVATIONS).index(activation)
 
 
 def decide(logits: Array) -> Labels:
@@ -205,7 +201,7 @@ def check_network(net: Any) -> Network:
 
 def outputs_of_blocks(net: Network, blocks: Array, n_rows: int, layer: int = 2) -> Array:
     """Run the engine's forward pass on rows that are already checked and packed."""
-    code = activation_code(net.activation)
+    code = ACTIVATION_CODES[net.activation]
     result = np.empty((n_rows, net.sizes[layer + 1]))
     layer_outputs(make_workspace(net.theta, net.sizes, code), blocks, code, layer, result)
     return result
@@ -214,7 +210,7 @@ def outputs_of_blocks(net: Network, blocks: Array, n_rows: int, layer: int = 2) 
 def from_theta(
     theta: Array, sizes: tuple[int, ...], activation: str, trajectory: Trajectory | None = None
 ) -> Network:
-    layers = split(theta, sizes)
+    layers = definition.split(theta, sizes)
     weights, biases = [layer[:-1] for layer in layers], [layer[-1] for layer in layers]
     return Network(weights, biases, activation, trajectory=trajectory)
 

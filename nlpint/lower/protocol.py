@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from types import MappingProxyType
 
-from .checks import check_choice
+from ..support.checks import check_choice, check_integer, check_nonnegative, check_seed
 
 EPSILON_0 = 1e-9
 
@@ -39,6 +39,16 @@ class Protocol:
     """The search stops when an iteration's relative decrease of f is smaller than this."""
     check_every: int
     """Epochs between two checks of early stopping."""
+
+    def __post_init__(self) -> None:
+        for name in ("clip", "log_shift", "difference_step", "gradient_tolerance"):
+            check_nonnegative(name, getattr(self, name))
+        check_nonnegative("decrease_tolerance", self.decrease_tolerance)
+        if self.clip >= 0.5:
+            raise ValueError(f"clip must be below 0.5, got {self.clip}")
+        for seed in {self.search_seed, self.final_seed} - {None}:
+            check_seed(seed)
+        check_integer("check_every", self.check_every, 0)
 
 
 STATED = Protocol(

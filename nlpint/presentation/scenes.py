@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from nlpint.arithmetic.arrays import Array
 from nlpint.arithmetic.elementary import geomspace, log
 from nlpint.arithmetic.randomness import standard_normal
 from nlpint.arithmetic.sums import dot
-from nlpint.lower.checks import check_finite
+from nlpint.integer.shrinking import ShrinkingPath
 from nlpint.lower.definition import squared_norm, weight_mask
+from nlpint.support.arrays import Array
+from nlpint.support.checks import check_finite
 from nlpint.upper.landscape import Landscape
 from nlpint.upper.problem import Problem, check_problem
-from nlpint.upper.shrinking import ShrinkingPath
 
 RADII = geomspace(0.1, 1e4, 81)
 GAMMAS = (1e-5, 1e-1)

@@ -11,10 +11,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arithmetic.arrays import Array, frozen
 from ..arithmetic.elementary import exp, geomspace, log
-from ..arithmetic.sums import dot, ordered_sum
+from ..arithmetic.sums import dot, sum_rows
 from ..lower.engine import Sample
+from ..support.arrays import Array, frozen
 from .problem import Problem, check_problem
 from .transport import ALLOWANCE, Plan, Planner, empty_plan, entropy
 
@@ -71,10 +71,10 @@ def _floors(plans: list[Plan], sizes: Array) -> Array:
 def _steepness(X: Array, data: Sample) -> float:
     """Return C of the cubic law, BCE ≥ trivial − C r³, from the plan that joins every pair."""
     first, second = data.shares * (data.y == 0), data.shares * (data.y == 1)
-    squares = ordered_sum(np.square(X - X[0]).T)
+    squares = sum_rows(np.square(X - X[0]).T)
     # Σ first_i second_j ‖x_i − x_j‖², expanded; the allowance covers what cancels.
-    a, b = ordered_sum(first), ordered_sum(second)
-    centres = [ordered_sum(part[:, None] * (X - X[0])) for part in (first, second)]
+    a, b = float(sum_rows(first)), float(sum_rows(second))
+    centres = [sum_rows(part[:, None] * (X - X[0])) for part in (first, second)]
     total = (a * dot(second, squares) + b * dot(first, squares)) * (1.0 + ALLOWANCE)
     return math.sqrt(a * b * (total - 2.0 * dot(*centres)))
 
@@ -133,7 +133,7 @@ def lower_bound(problem: Problem) -> LowerBound:
     spread = float(np.ptp(data.X, axis=0).max())
     unit = math.ldexp(1.0, -(-math.frexp(max(spread, 1.0 / EXTREME))[1] // 3))
     X, gamma = data.X / (unit * unit * unit), min(problem.gamma / (unit * unit), EXTREME)
-    share = min(ordered_sum(data.shares[data.y == 1]), 1.0)
+    share = min(float(sum_rows(data.shares[data.y == 1])), 1.0)
     trivial = float(entropy(np.array([share]))[0]) + ALLOWANCE
     steepness = _steepness(X, data)
 

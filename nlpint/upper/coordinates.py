@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arithmetic.arrays import Array
 from ..arithmetic.elementary import LN10, exp, log10
+from ..support.arrays import Array
 from .problem import Box
 
 

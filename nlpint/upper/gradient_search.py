@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arithmetic.arrays import Array
 from ..arithmetic.elementary import LN10
 from ..lower.engine import DivergenceError
+from ..support.arrays import Array
 from .coordinates import LogBox
 from .lbfgsb import Descent, OutOfBudget, difference_stencil, lbfgsb
 from .problem import START

@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..arithmetic.arrays import Array, frozen
 from ..arithmetic.digests import digest
 from ..arithmetic.elementary import geomspace
-from ..lower.checks import check_integer, check_nonnegative
+from ..support.arrays import Array, frozen
+from ..support.checks import check_integer, check_nonnegative
 from .parallel import Workers
 from .problem import Evaluation, Problem, check_problem
 from .record import Observer, Recorder, lowest

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arithmetic.arrays import Array, frozen
 from ..arithmetic.linear import inverse
-from ..arithmetic.sums import dot, ordered_sum
-from ..lower.checks import check_finite, check_integer, check_nonnegative
+from ..arithmetic.sums import dot, sum_rows
+from ..support.arrays import Array, frozen
+from ..support.checks import check_finite, check_integer, check_nonnegative
 from .line_search import Trial, line_search, satisfies_wolfe
 
 MEMORY = 10
@@ -91,7 +91,7 @@ def finite_difference(
 
 
 def _times(symmetric: Array, vector: Array) -> Array:
-    return ordered_sum(symmetric * vector[:, None])
+    return sum_rows(symmetric * vector[:, None])
 
 
 def _model(pairs: deque[tuple[Array, Array]], size: int) -> Array:

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import starmap
 from typing import Any
 
-from ..lower.checks import check_integer
+from ..support.checks import check_integer
 
 
 def check_jobs(n_jobs: int | None) -> int:

@@ -9,13 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..arithmetic.arrays import Array, Labels, frozen
 from ..arithmetic.elementary import log
 from ..arithmetic.sums import dot, ordered_sum
-from ..lower import checks, definition, engine
+from ..lower import definition, engine
 from ..lower.engine import DivergenceError, Sample
 from ..lower.network import Network, check_network, from_theta, initial_network
 from ..lower.protocol import EPSILON_0, Protocol, resolve_protocol
+from ..support import checks
+from ..support.arrays import Array, Labels, frozen
 
 Box = tuple[tuple[float, float], tuple[float, float]]
 BOX: Box = ((1e-6, 1e-1), (1e-4, 5e-2))
@@ -271,7 +272,9 @@ class Problem:
     def trivial_f(self) -> float:
         """Return f for a network without weights, whose biases give the classes' frequencies."""
         training, scoring = self._training, self._scoring
-        priors = [ordered_sum(training.shares[training.y == c]) for c in range(self.n_classes)]
+        priors = [
+            float(ordered_sum(training.shares[training.y == c])) for c in range(self.n_classes)
+        ]
         return dot(-log(np.maximum(priors, EPSILON_0))[scoring.y], scoring.shares)
 
     def hypergradient(self, lam: float, alpha: float) -> tuple[float, float]:

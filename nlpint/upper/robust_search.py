@@ -10,8 +10,8 @@ from contextlib import suppress
 
 import numpy as np
 
-from ..arithmetic.arrays import Array
 from ..arithmetic.elementary import geomspace
+from ..support.arrays import Array
 from .coordinates import LogBox
 from .lbfgsb import Descent, OutOfBudget
 from .record import Point, Recorder, lowest

@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 
 from ..arithmetic.digests import digest
-from ..lower.checks import check_choice, check_finite, check_integer, check_widths
 from ..lower.engine import DivergenceError
 from ..lower.network import Network, count_parameters
+from ..support.checks import check_choice, check_finite, check_integer, check_widths
 from .gradient_search import hypergradient_search, paper_search
 from .parallel import Workers, check_jobs
 from .problem import Evaluation, Problem, check_problem

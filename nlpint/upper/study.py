@@ -6,8 +6,8 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from ..lower.checks import check_choice, check_integer
 from ..lower.network import Network, check_network
+from ..support.checks import check_choice, check_integer
 from .parallel import Workers
 from .problem import Problem, check_problem
 from .record import Search

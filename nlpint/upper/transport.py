@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..arithmetic.arrays import Array, Labels, frozen
 from ..arithmetic.compiler import Kernel
 from ..arithmetic.elementary import exp, log
-from ..arithmetic.sums import affine, dot, ordered_sum
+from ..arithmetic.sums import affine, dot, sum_rows
 from ..lower.engine import gram
+from ..support.arrays import Array, Labels, frozen
 
 # Far above the rounding of sums of a few million terms, and far below what a reader can see.
 ALLOWANCE = 1e-8
@@ -71,11 +71,11 @@ def _largest_eigenvalue(matrix: Array) -> float:
     """Bound that of a positive semi-definite matrix from above, by the trace of a high power."""
     traces = []
     for _ in range(SQUARINGS):
-        traces.append(ordered_sum(matrix.diagonal()))
+        traces.append(float(sum_rows(matrix.diagonal())))
         if traces[-1] == 0.0:
             return 0.0
         matrix = gram(matrix / traces[-1])
-    bound = ordered_sum(matrix.diagonal())
+    bound = float(sum_rows(matrix.diagonal()))
     for trace in reversed(traces):
         bound = trace * math.sqrt(bound)
     return bound
@@ -84,7 +84,7 @@ def _largest_eigenvalue(matrix: Array) -> float:
 def entropy(chances: Array) -> Array:
     """The binary entropy, in nats."""
     both = np.array([chances, 1.0 - chances])
-    return -ordered_sum(both * log(np.where(both > 0.0, both, 1.0)))
+    return -sum_rows(both * log(np.where(both > 0.0, both, 1.0)))
 
 
 class Planner:

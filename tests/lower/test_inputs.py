@@ -1,5 +1,7 @@
 """Bad input is refused by name; input in any ordinary form gives the same result."""
 
+import dataclasses
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -125,3 +127,11 @@ def test_divergence_does_not_end_a_search(method):
     assert np.isfinite(solution.f)
     with pytest.raises(nl.DivergenceError, match="every point"):
         nl.solve(nl.Problem(X * 1e300, y, (4, 3)), method)
+
+
+@pytest.mark.parametrize(
+    "change", [{"log_shift": -1}, {"clip": 0.5}, {"final_seed": -1}, {"check_every": 0.5}]
+)
+def test_a_protocol_is_checked(change):
+    with pytest.raises(ValueError, match="must"):
+        dataclasses.replace(nl.PROTOCOLS["stated"], **change)

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from nlpint.application import verify
+from nlpint.cli import verify
 
 REFERENCE = json.loads(verify.REFERENCE.read_text())
 PATHS = {
@@ -33,7 +33,7 @@ def test_x86_path(path):
 
     if path == "numba-avx2" and "+avx2" not in cpu_features():
         pytest.skip("this CPU has no AVX2")
-    command = [sys.executable, "-m", "nlpint.application.verify"]
+    command = [sys.executable, "-m", "nlpint.cli.verify"]
     assert json.loads(subprocess.check_output(command, env=os.environ | PATHS[path])) == REFERENCE
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from nlpint.application.verify import REFERENCE
+from nlpint.cli.verify import REFERENCE
 
 pytestmark = [pytest.mark.portability, pytest.mark.timeout(3600)]
 ROOT = Path(__file__).resolve().parents[2]
@@ -23,7 +23,7 @@ def run(*command, **options):
 def assert_reference_digests(*python, path, cache):
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(map(str, path))}
     environment["NUMBA_CACHE_DIR"] = str(cache)
-    program = "import sys; from nlpint.application.verify import verify; sys.exit(not verify())"
+    program = "import sys; from nlpint.cli.verify import verify; sys.exit(not verify())"
     report = subprocess.run(
         [*python, "-c", program], env=environment, capture_output=True, text=True
     )

@@ -1,8 +1,11 @@
 """Imports run one way, and the heavy libraries load only on first use."""
 
 import ast
+import re
 import subprocess
 import sys
+import tomllib
+from importlib.metadata import packages_distributions
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -11,22 +14,46 @@ import pytest
 import nlpint
 import nlpint_core as nl
 
-HEAVY = {"matplotlib", "ipywidgets", "pandas", "sklearn"}
-LAYERS = ["arithmetic", "lower", "upper"]
+ROOT = Path(nlpint.__file__).parent
+HEAVY = {"matplotlib", "ipywidgets", "pandas", "sklearn", "pyarrow"}
+LAYERS = ["support", "arithmetic", "lower", "upper", "integer", "tabular", "model", "formats"]
+LAYERS += ["presentation", "classifier", "cli"]
 
 
-@pytest.mark.parametrize("depth", range(3))
-def test_a_layer_imports_nothing_above_it(depth):
-    root = Path(nlpint.__file__).parent
-    for source in (root / LAYERS[depth]).rglob("*.py"):
-        package = ".".join(source.relative_to(root.parent).parts[:-1])
-        for node in ast.walk(ast.parse(source.read_text(encoding="utf-8"))):
-            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-            if isinstance(node, ast.ImportFrom):
-                names = [resolve_name("." * node.level + (node.module or ""), package)]
-            for top, *rest in (name.split(".") for name in names):
-                assert top not in HEAVY | {"nlpint_core"}, source
-                assert top != "nlpint" or rest[0] in LAYERS[: depth + 1], source
+def imports(source):
+    package = ".".join(source.relative_to(ROOT.parent).parts[:-1])
+    for node in ast.walk(ast.parse(source.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            module = resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{module}.{alias.name}" for alias in node.names)
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_a_layer_imports_nothing_above_it(layer):
+    allowed = [*LAYERS[: LAYERS.index(layer) + 1], "__version__"]
+    for source in [*(ROOT / layer).rglob("*.py"), *ROOT.glob(f"{layer}.py")]:
+        for top, *rest in (name.split(".") for name in imports(source)):
+            assert top != "nlpint_core", f"{source} imports the interface, which is above it"
+            assert top != "nlpint" or rest[0] in allowed, f"{source} imports {rest[0]}, above it"
+            light = "tabular" not in allowed
+            assert not (light and top in HEAVY), f"{source} imports {top}, which is slow to load"
+
+
+def test_the_layers_are_all_there_is_and_the_contributing_page_lists_them():
+    assert {path.stem for path in ROOT.glob("[a-z]*") if path.suffix != ".typed"} == set(LAYERS)
+    page = (ROOT.parent / "book" / "contributing.md").read_text(encoding="utf-8")
+    assert re.findall(r"^\| `nlpint/(\w+)", page, re.MULTILINE) == LAYERS[::-1]
+
+
+def test_every_library_that_is_imported_is_declared():
+    project = tomllib.loads((ROOT.parent / "pyproject.toml").read_text(encoding="utf-8"))
+    declared = {re.split("[<>=]", each)[0] for each in project["project"]["dependencies"]}
+    tops = {name.split(".")[0] for source in ROOT.rglob("*.py") for name in imports(source)}
+    packages = packages_distributions()
+    for top in tops - sys.stdlib_module_names - {"nlpint", "nlpint_core"}:
+        assert packages[top][0].lower().replace("_", "-") in declared
 
 
 def test_importing_the_core_loads_no_heavy_library():
@@ -37,4 +64,4 @@ def test_importing_the_core_loads_no_heavy_library():
 
 
 def test_every_public_name_exists():
-    assert all(getattr(nl, name) is not None for name in nl.__all__)
+    assert all(getattr(nl, name) is getattr(nlpint, name) for name in nl.__all__)

@@ -5,7 +5,7 @@ import pytest
 from bs4 import BeautifulSoup
 
 import nlpint_core as nl
-from nlpint.presentation import reproduce as command
+from nlpint.cli import reproduce as command
 
 Table, check = nl.tables.Table, nl.tables.check
 

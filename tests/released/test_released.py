@@ -12,9 +12,7 @@ import pytest
 from sklearn.base import clone
 
 import nlpint_core as nl
-from nlpint.application import verify
-from nlpint.application.cli import _parser as build_parser
-from nlpint.application.cli import main
+from nlpint.cli import build_parser, main, verify
 
 FOLDER = Path(__file__).with_name("15ecb63")
 RELEASED = json.loads((FOLDER / "results.json").read_text(encoding="utf-8"))

@@ -25,7 +25,7 @@ from ...arithmetic.tiles import (
     fold_all,
 )
 from ...arithmetic.tracing import elementwise
-from .layout import RELU, SOFTPLUS, TANH, Workspace
+from .workspace import RELU, SOFTPLUS, TANH, Workspace
 
 _softplus, _tanh, _elu, _sigmoid, _exp = map(
     elementwise,

@@ -21,9 +21,10 @@ from ...arithmetic.tiles import (
     correlate,
     fold_all,
 )
-from .layout import RELU, SOFTPLUS, TANH, Workspace
+from ..definition import BETA1, BETA2, EPSILON
+from .adam import POWER1, POWER2, RATE, Adam, adam_update
 from .passes import arrange_weights, backward, forward, padded_rows
-from .training import BETA1, BETA2, EPSILON, POWER1, POWER2, RATE, Adam, adam_update
+from .workspace import RELU, SOFTPLUS, TANH, Workspace
 
 
 @routine

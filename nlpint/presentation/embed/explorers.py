@@ -6,13 +6,13 @@ from collections.abc import Mapping
 
 from numpy.typing import ArrayLike
 
+from nlpint.integer.shrinking import ShrinkingPath
 from nlpint.presentation import scenes
 from nlpint.presentation.embed.frame import Embed, assemble
 from nlpint.presentation.embed.parts import grid_of, network_of, points_of, round_numbers
 from nlpint.upper.landscape import Landscape
 from nlpint.upper.parallel import parallel_map
 from nlpint.upper.problem import BOX, Problem, check_problem
-from nlpint.upper.shrinking import ShrinkingPath
 from nlpint.upper.solve import Solution
 
 _FINE_DIGITS = (1, 1.2, 1.4, 1.6, 1.8, 2, 2.2, 2.5, 2.8, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 9)

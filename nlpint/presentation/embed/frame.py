@@ -14,6 +14,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from nlpint.support.files import write_atomically
+
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'"
 _FRAME_STYLE = (
     "display:block;box-sizing:content-box;width:calc(100% - 2px);height:640px;"
@@ -33,13 +35,7 @@ class Embed:
 
     def save(self, path: str | Path) -> None:
         """Write the explorer as one HTML file, which any browser opens offline."""
-        path = Path(path)
-        draft = path.with_name(f".{path.name}.draft")
-        try:
-            draft.write_text(self.page, encoding="utf-8")
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        write_atomically(path, self.page)
 
     def __repr__(self) -> str:
         return f"Embed: {self.title}"

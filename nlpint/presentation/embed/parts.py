@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from nlpint.arithmetic.arrays import Array, Labels
 from nlpint.lower.network import Network
 from nlpint.presentation.embed.frame import pack
 from nlpint.presentation.scenes import plane_around
+from nlpint.support.arrays import Array, Labels
 from nlpint.upper.landscape import Landscape
 
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from nlpint.arithmetic.sums import moments
-from nlpint.lower.checks import check_features
 from nlpint.lower.datasets import make_dataset
+from nlpint.support.checks import check_features
 from nlpint.upper.problem import Problem
 
 MOST_CLASSES = 20

@@ -14,11 +14,11 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgb
 from matplotlib.ticker import MaxNLocator
 
-from nlpint.arithmetic.arrays import Array
 from nlpint.lower.network import Network
 from nlpint.presentation.figures.chart import BLUE, RED
 from nlpint.presentation.figures.classifiers import class_looks, shade_classes
 from nlpint.presentation.scenes import plane_around
+from nlpint.support.arrays import Array
 from nlpint.upper.landscape import Landscape
 from nlpint.upper.problem import Problem
 

@@ -11,17 +11,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nlpint.arithmetic.digests import digest
-from nlpint.lower.checks import check_integer
+from nlpint.integer.shrinking import ShrinkingPath, shrinking_path
 from nlpint.presentation import scenes
 from nlpint.presentation.explore import panels
 from nlpint.presentation.explore.controls import count_slider, log_slider, menu
 from nlpint.presentation.explore.explorer import Explorer, View
 from nlpint.presentation.explore.inputs import as_problem
 from nlpint.presentation.figures.chart import BLUE, GREY, RED, canvas, styled
+from nlpint.support.checks import check_integer
 from nlpint.upper.landscape import Landscape, landscape
 from nlpint.upper.problem import START, Problem
 from nlpint.upper.record import lowest
-from nlpint.upper.shrinking import ShrinkingPath, shrinking_path
 from nlpint.upper.solve import METHODS, Solution, TrivialNetworkWarning, solve
 
 GRID_SIZE = 14

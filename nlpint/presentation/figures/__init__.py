@@ -1,19 +1,21 @@
 """The book's figures. Each function returns a `Chart`, which a notebook shows and nbval checks."""
 
-from nlpint.presentation.figures.beyond import footprints, front, shrinking, tangents
 from nlpint.presentation.figures.chart import Chart
 from nlpint.presentation.figures.classifiers import boundaries, boundaries_and_weights, datasets
 from nlpint.presentation.figures.diagrams import two_levels
 from nlpint.presentation.figures.generic import bars, curves
+from nlpint.presentation.figures.inner import norm_reductions, rays, trajectories
+from nlpint.presentation.figures.roughness import tangents, zooms
 from nlpint.presentation.figures.searches import (
     descent,
     envelope,
+    footprints,
     parts,
     progress,
     surface,
     trade_off,
 )
-from nlpint.presentation.figures.training import norm_reductions, rays, trajectories, zooms
+from nlpint.presentation.figures.sizes import front, shrinking
 
 __all__ = [
     "Chart",

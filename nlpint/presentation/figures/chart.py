@@ -16,6 +16,7 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from nlpint.arithmetic.digests import digest
+from nlpint.support.files import atomic_file
 
 BLUE, RED, GREEN, PINK, AMBER, SKY, GREY = (
     "#0072B2",
@@ -58,13 +59,8 @@ class Chart:
     @styled
     def save(self, path: str | Path, dpi: int = 160) -> None:
         """Write the figure in the format that the file's suffix names."""
-        path = Path(path)
-        draft = path.with_name(f".{path.name}.draft")
-        try:
-            self.figure.savefig(draft, format=path.suffix[1:] or "png", dpi=dpi)
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+        with atomic_file(path) as file:
+            self.figure.savefig(file, format=Path(path).suffix[1:].lower() or "png", dpi=dpi)
 
     def __repr__(self) -> str:
         return f"Chart: {self.alt} [data {self.digest}]"

@@ -10,7 +10,6 @@ from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, to_rgb
 from matplotlib.figure import Figure
 
-from nlpint.arithmetic.arrays import Array, Labels
 from nlpint.lower.network import Network
 from nlpint.presentation.figures.chart import (
     AMBER,
@@ -26,6 +25,7 @@ from nlpint.presentation.figures.chart import (
     chart,
     styled,
 )
+from nlpint.support.arrays import Array, Labels
 from nlpint.upper.problem import TRIVIAL_SPREAD
 
 _SIGNED = LinearSegmentedColormap.from_list(

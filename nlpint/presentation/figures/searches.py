@@ -12,7 +12,6 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from numpy.typing import ArrayLike
 
-from nlpint.arithmetic.arrays import Array
 from nlpint.arithmetic.elementary import log10
 from nlpint.presentation.figures.chart import (
     BLUE,
@@ -26,6 +25,7 @@ from nlpint.presentation.figures.chart import (
     styled,
 )
 from nlpint.presentation.figures.generic import DASHES, MARKERS
+from nlpint.support.arrays import Array
 from nlpint.upper.landscape import Landscape
 from nlpint.upper.lbfgsb import Descent
 from nlpint.upper.solve import Solution
@@ -163,3 +163,24 @@ def trade_off(grid: Landscape) -> Chart:
     axes.legend(loc="lower right")
     alt = "Accuracy against weight norm for every grid point, with the minimisers joined up."
     return chart(figure, grid.norm, grid.accuracy, chosen, best, alt=alt)
+
+
+@styled
+def footprints(panels: Mapping[str, tuple[Landscape, Solution]]) -> Chart:
+    """Every point that a search evaluated, over f, for each `title: (landscape, solution)`."""
+    figure, grid = canvas(1, len(panels), height=3.4, sharey=True, squeeze=False)
+    data = []
+    for axes, (title, (land, solution)) in zip(grid.flat, panels.items(), strict=True):
+        points = np.array([(each.lam, each.alpha) for each in solution.history])
+        figure.colorbar(axes.contourf(land.lams, land.alphas, land.f.T, 16), label="$f$")
+        look = {"ls": "", "mec": "black", "mew": 0.6, "clip_on": False, "zorder": 5}
+        axes.plot(*points.T, marker="o", ms=4, color="white", label="evaluated", **look)
+        best = solution.lam, solution.alpha
+        axes.plot(*best, marker="*", ms=13, color=RED, label="solution", **look)
+        axes.set_title(title, pad=12)
+        axes.set(xscale="log", yscale="log", xlabel=r"$\lambda$")
+        data += [land.f, points]
+    grid[0, 0].set_ylabel(r"$\alpha$")
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside lower center", ncols=2)
+    alt = f"The points that a search evaluated, over the level sets of f: {'; '.join(panels)}."
+    return chart(figure, *data, alt=alt)

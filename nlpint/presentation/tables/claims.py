@@ -9,8 +9,8 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from nlpint.lower.checks import check_choice
 from nlpint.presentation.tables.table import Link, Table
+from nlpint.support.checks import check_choice
 
 MEDIA_TYPE = "application/vnd.nlpint.claim+json"
 BASES = ("proved", "certified", "observed")

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from nlpint.arithmetic.digests import digest
+from nlpint.support.wording import aligned
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -55,10 +56,7 @@ class Table:
     def __str__(self) -> str:
         formats = self.columns.values()
         lines = [list(self.columns), *(list(map(_text, row, formats)) for row in self.rows)]
-        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        lines.insert(1, ["-" * width for width in widths])
-        layout = [f"{'>' if f else '<'}{w}" for f, w in zip(formats, widths, strict=True)]
-        return "\n".join("  ".join(map(format, line, layout)).rstrip() for line in lines)
+        return aligned(lines, "".join(">" if spec else "<" for spec in formats), ruled=True)
 
     def __repr__(self) -> str:
         return f"{self}\n[data {self.digest}]"

@@ -1,1 +1,0 @@
-"""The estimator, its files and the command line."""

@@ -1,0 +1,263 @@
+"""The scikit-learn estimator."""
+
+import math
+import warnings
+from collections.abc import Iterator, Mapping
+from numbers import Real
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
+
+from .arithmetic.elementary import log
+from .formats.model_file import load_model, save_model
+from .formats.real_header import c_header
+from .lower.definition import class_probabilities
+from .lower.network import Network, decide
+from .model import report
+from .model.encoding import CONSTANT, EMPTY, IgnoredColumn
+from .model.fitted import Model
+from .model.notes import CLIPPED, MISSING, Notes
+from .model.pipeline import Task, fit
+from .model.training import BUDGET, Options
+from .support.files import FilePath, write_atomically
+from .support.wording import listed, quoted
+from .tabular import limits
+from .tabular.arguments import as_frame, classes_of, has_names
+from .tabular.columns import Columns
+from .tabular.frames import as_stored, frame_to_columns
+from .tabular.screening import CLOCK
+
+if TYPE_CHECKING:
+    from .presentation.figures.chart import Chart
+
+
+class CompactClassifier(ClassifierMixin, BaseEstimator):
+    """A very small two-hidden-layer network for a table: scale, search, enumerate widths, shrink.
+
+    It takes arrays and the tables of pandas, Polars and Arrow, with text columns and missing
+    values. The same data and settings give the same bits on every CPU.
+
+    Parameters
+    ----------
+    max_parameters : int, optional
+        A hard limit on the number of weights and biases.
+    budget : int
+        Evaluations of the upper-level objective for each architecture.
+    class_weight : "balanced" or dict, optional
+        How much a row of each class counts. Classes that a dict leaves out count 1.
+    n_jobs : int, optional
+        Cores to use, or -1 for all. The result does not depend on it.
+    random_state : int, RandomState or None
+        Draws the initial weights and the validation rows. None draws a fresh seed.
+    verbose : bool
+        Whether to show progress.
+
+    Attributes
+    ----------
+    classes_, n_features_in_, feature_names_in_
+        As everywhere in scikit-learn.
+    solution_ : Solution
+        The search, with the rows it used: a pickle holds them, a model file does not.
+    path_ : tuple of Network
+        Every size that shrinking passed through, largest first. Not in a model file either.
+    """
+
+    def __init__(
+        self,
+        *,
+        max_parameters: int | None = None,
+        budget: int = BUDGET,
+        class_weight: str | Mapping[Any, float] | None = None,
+        n_jobs: int | None = None,
+        random_state: int | np.random.RandomState | None = 0,
+        verbose: bool = False,
+    ) -> None:
+        self.max_parameters = max_parameters
+        self.budget = budget
+        self.class_weight = class_weight
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.input_tags.string = True
+        return tags
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learn the encoding and the network. A column that is left out gets a warning."""
+        options = Options(
+            max_parameters=self.max_parameters,
+            budget=self.budget,
+            n_jobs=1 if self.n_jobs is None else self.n_jobs,
+            seed=self._seed(),
+            verbose=bool(self.verbose),
+        )
+        frame, (classes, positions, target) = as_frame(X), classes_of(y)
+        check_consistent_length(frame, positions)
+        limits.check_shape(*frame.shape)
+        named = has_names(frame)
+        names = [str(name) if named else f"x{j}" for j, name in enumerate(frame.columns)]
+        task = Task(
+            table=frame_to_columns(frame, names, named),
+            y=positions,
+            labels=tuple(v.item() if isinstance(v, np.generic) else v for v in classes.tolist()),
+            target=target,
+            named_columns=named,
+            class_weight=self._class_weight(classes.tolist()),
+        )
+        result = fit(task, options)
+        for notice in [*_left_out(result.model), *result.warnings]:
+            warnings.warn(notice, stacklevel=2)
+        self._adopt(result.model, classes)
+        self.solution_, self.path_ = result.training.solution, result.training.path
+        return self
+
+    def _seed(self) -> Any:
+        if self.random_state is None or isinstance(self.random_state, np.random.RandomState):
+            # A fresh generator for None: nothing here touches NumPy's global state.
+            generator = check_random_state(self.random_state or np.random.RandomState())
+            return int(generator.randint(2**31 - 1))
+        return self.random_state
+
+    def _class_weight(self, labels: list[Any]) -> str | dict[int, float] | None:
+        given = self.class_weight
+        if not given or (isinstance(given, str) and given == "balanced"):
+            return "balanced" if given else None
+        if not isinstance(given, Mapping):
+            raise ValueError(f"class_weight must be None, 'balanced' or a dict, got {given!r}.")
+        unknown = [label for label in given if label not in labels]
+        # A rare class may be absent from one fold, so only a likely misspelling is refused.
+        if unknown and any(label not in given for label in labels):
+            raise ValueError(
+                f"class_weight names {listed(unknown)}, but the classes are {listed(labels)}."
+            )
+        weights = [given.get(label, 1.0) for label in labels]
+        if not all(isinstance(w, Real) and 0 <= float(w) < math.inf for w in weights) or not any(
+            weights
+        ):
+            raise ValueError("class_weight must hold finite numbers, none negative and not all 0.")
+        return dict(enumerate(map(float, weights)))
+
+    def _adopt(self, model: Model, classes: np.ndarray) -> None:
+        self._model = model
+        self.classes_ = classes
+        self.n_features_in_ = len(model.columns)
+        if model.named_columns:
+            self.feature_names_in_ = np.array([column.name for column in model.columns], object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
+
+    @property
+    def _fitted(self) -> Model:
+        check_is_fitted(self)
+        return self._model
+
+    @property
+    def network_(self) -> Network:
+        """The fitted network. Its inputs are what `encode` returns. Another may be assigned."""
+        return self._fitted.network
+
+    @network_.setter
+    def network_(self, network: Network) -> None:
+        self._model = self._fitted.with_network(network)
+
+    def _table(self, X: ArrayLike) -> Columns:
+        model, frame, own = self._fitted, as_frame(X), type(self).__name__
+        if model.reading.per_cents == "stored":
+            frame = as_stored(frame)
+        if model.named_columns and has_names(frame):
+            return frame_to_columns(frame, list(map(str, frame.columns)))
+        if model.named_columns:
+            problem = (
+                f"X does not have valid feature names, but {own} was fitted with feature names"
+            )
+            warnings.warn(problem, stacklevel=4)
+        elif has_names(frame):
+            problem = f"X has feature names, but {own} was fitted without feature names"
+            warnings.warn(problem, stacklevel=4)
+        if frame.shape[1] != self.n_features_in_:
+            raise ValueError(
+                f"X has {frame.shape[1]} features, but {own} is expecting "
+                f"{self.n_features_in_} features as input."
+            )
+        return frame_to_columns(frame, [column.name for column in model.columns])
+
+    def _logits(self, X: ArrayLike) -> np.ndarray:
+        notes = Notes()
+        logits = self._fitted.logits(self._table(X), notes)
+        for line in notes.lines(but=(MISSING, CLIPPED)):
+            warnings.warn(line, stacklevel=3)
+        return logits
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """Return each row's label. A table's columns are matched by name, in any order."""
+        positions = decide(self._logits(X))
+        return self.classes_[positions]
+
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """Return each row's probabilities, in the order of `classes_`."""
+        return class_probabilities(self._logits(X))
+
+    def predict_log_proba(self, X: ArrayLike) -> np.ndarray:
+        """Return the logarithms of `predict_proba`."""
+        return log(class_probabilities(self._logits(X)))
+
+    def decision_function(self, X: ArrayLike) -> np.ndarray:
+        """Return the logits: shape (rows,) for two classes, otherwise (rows, classes)."""
+        logits = self._logits(X)
+        return logits[:, 0] if logits.shape[1] == 1 else logits
+
+    def encode(self, X: ArrayLike) -> np.ndarray:
+        """Return the rows as `network_` sees them: scaled, and with categories spelt out."""
+        return np.vstack(list(self._fitted.inputs_of(self._table(X))))
+
+    def summary(self) -> str:
+        """Say how each column is read, and how large the network is."""
+        return f"{report.columns(self._fitted.columns)}\n\n{report.size(self.network_)}"
+
+    def plot(self, X: ArrayLike, y: ArrayLike) -> "Chart":
+        """Draw the search, and the accuracy on these rows of every size in `path_`."""
+        from .presentation.figures.fit import search_and_front
+
+        inputs = self.encode(X)
+        if not hasattr(self, "path_"):
+            raise ValueError(
+                "A model file does not hold the search; only a fresh fit can be drawn."
+            )
+        positions = pd.Index(self.classes_).get_indexer(column_or_1d(y))
+        if np.any(positions < 0):
+            raise ValueError(f"y holds labels other than {listed(self.classes_.tolist())}.")
+        samples = {"the rows given": (inputs, positions)}
+        return search_and_front(self.solution_, self.path_, self.network_, samples)
+
+    def save(self, path: FilePath) -> None:
+        """Write the model file, the same JSON that `nlpint fit` writes."""
+        save_model(self._fitted, path)
+
+    @classmethod
+    def load(cls, path: FilePath) -> Self:
+        """Read a model file. No code in it is run."""
+        model, classifier = load_model(path), cls()
+        classifier._adopt(model, np.array(model.labels))
+        return classifier
+
+    def export_c(self, path: FilePath, *, name: str = "model", precision: str = "double") -> None:
+        """Write a C99 header, in "double" or "float". Its identifiers start with `name`."""
+        write_atomically(path, c_header(self._fitted, name, precision))
+
+
+def _left_out(model: Model) -> Iterator[str]:
+    for column in model.columns:
+        if isinstance(column, IgnoredColumn) and column.reason not in (CONSTANT, EMPTY):
+            way = "another name" if column.reason == CLOCK else "the dtype float or category"
+            yield (
+                f"Column {quoted(column.name)} is left out: {column.reason}. "
+                f"To keep it, give it {way}."
+            )

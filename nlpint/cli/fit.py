@@ -1,0 +1,112 @@
+"""`nlpint fit`: from a file to a model file and a report."""
+
+from argparse import Namespace
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ..formats.model_file import save_model
+from ..model import report
+from ..model.pipeline import Fit, Task, fit
+from ..model.training import BUDGET, Options
+from ..support.files import check_outputs
+from ..support.wording import counted, quoted
+from ..tabular.columns import Columns, Unusable
+from ..tabular.parsing import as_categories, as_numbers
+from ..tabular.target import read_target
+from .tables import notify, open_table, read_whole
+
+_PLOT_FORMATS = (".png", ".svg", ".pdf")
+
+
+def run(arguments: Namespace) -> int:
+    check_outputs([arguments.out, arguments.plot], inputs=[arguments.table])
+    if arguments.plot and Path(arguments.plot).suffix.lower() not in _PLOT_FORMATS:
+        raise ValueError(f"--plot needs a file name that ends in {' or '.join(_PLOT_FORMATS)}.")
+    options = Options(
+        max_parameters=arguments.max_parameters,
+        budget=arguments.budget or BUDGET,
+        n_jobs=arguments.jobs,
+        seed=arguments.seed,
+        verbose=not arguments.quiet,
+    )
+    task, unlabelled = _read_task(arguments)
+    result = fit(task, options)
+    save_model(result.model, arguments.out)
+    if arguments.plot:
+        _plot(result, task, arguments.plot)
+
+    notify([*result.notices, *result.warnings])
+    sections = [
+        f"Predicting {quoted(task.target)} from {counted(len(task.y), 'row')}"
+        + (f" ({unlabelled:,} more had no label)." if unlabelled else "."),
+        report.columns(result.model.columns),
+        _scores(result, task),
+        report.size(result.model.network),
+        f"Wrote {' and '.join(filter(None, [arguments.out, arguments.plot]))}.",
+    ]
+    print(*sections, sep="\n\n")
+    return 0
+
+
+def _read_task(arguments: Namespace) -> tuple[Task, int]:
+    """Return the labelled rows, and how many others there were."""
+    with open_table(arguments, [arguments.target]) as file:
+        table, reading = read_whole(file, arguments.quiet), file.rules_found()
+    name = table.find(arguments.target)
+    target = read_target(table, name)
+    notify(target.notices)
+    labelled = target.classes >= 0
+    task = Task(
+        table=_inputs(table if labelled.all() else table.take(labelled), name, arguments),
+        y=target.classes[labelled],
+        labels=target.labels,
+        target=name,
+        reading=reading,
+        class_weight=arguments.class_weight,
+        holdout=arguments.holdout,
+    )
+    return task, len(labelled) - len(task.y)
+
+
+def _inputs(table: Columns, target: str, arguments: Namespace) -> Columns:
+    """The columns but for the target, with those typed that an option names."""
+    asked: dict[str, str] = {}
+    for option in ("drop", "categorical", "numeric"):
+        for given in getattr(arguments, option):
+            for name in table.matches(given) or [table.find(given)]:
+                if name == target:
+                    raise ValueError(f"{quoted(name)} is the target; it cannot also be an input.")
+                if asked.setdefault(name, option) != option:
+                    raise ValueError(f"Two options disagree on how to read {quoted(name)}.")
+    columns = {name: column for name, column in table.by_name.items() if name != target}
+    for name, option in asked.items():
+        if option == "drop":
+            columns[name] = Unusable("as asked")
+        elif option == "numeric":
+            columns[name] = replace(as_numbers(table, name), declared=True, insisted=True)
+        else:
+            columns[name] = replace(as_categories(table, name), declared=True)
+    return table.with_columns(columns)
+
+
+def _scores(result: Fit, task: Task) -> str:
+    held = result.held
+    if not held.any():
+        return "No rows were held out, so accuracy was not measured."
+    predicted = result.model.predict(result.table.take(held))[0]
+    return report.held_out(task.labels, task.y[~held], task.y[held], predicted)
+
+
+def _plot(result: Fit, task: Task, path: str) -> None:
+    from ..presentation.figures.fit import search_and_front
+
+    parts = {"training rows": ~result.held, "held-out rows": result.held}
+    samples = {
+        label: (np.vstack(list(result.model.inputs_of(result.table.take(rows)))), task.y[rows])
+        for label, rows in parts.items()
+        if rows.any()
+    }
+    training = result.training
+    search_and_front(training.solution, training.path, training.network, samples).save(path)

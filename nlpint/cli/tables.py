@@ -1,0 +1,69 @@
+"""What the commands that read a table share."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterable, Iterator, Sequence
+
+from ..model.encoding import used
+from ..model.fitted import Model
+from ..support.progress import stage
+from ..tabular.columns import Columns
+from ..tabular.reading import TableFile
+from ..tabular.rules import COMMAND_LINE, Rules
+
+_WORTH_A_BAR = 20_000_000  # bytes
+
+
+def notify(notices: Iterable[str]) -> None:
+    for notice in notices:
+        print(f"Note: {notice}", file=sys.stderr)
+
+
+def open_table(
+    arguments: Namespace, expected: Sequence[str], usual: Rules | None = None
+) -> TableFile:
+    rules = Rules(
+        header=arguments.header,
+        sheet=arguments.sheet,
+        encoding=arguments.encoding,
+        decimal={"point": ".", "comma": ","}.get(arguments.decimal),  # type: ignore[arg-type]
+        missing=tuple(arguments.missing),
+        not_missing=tuple(arguments.not_missing),
+    )
+    file = TableFile(arguments.table, rules, COMMAND_LINE, usual=usual, expected=expected)
+    if file.header.doubt and not (usual and usual.header):
+        file.close()
+        raise ValueError(file.header.doubt)
+    return file
+
+
+def read_whole(file: TableFile, quiet: bool) -> Columns:
+    with stage("Reading", file.size, not quiet and file.size > _WORTH_A_BAR) as advance:
+        table = file.whole(advance)
+    notify(file.notices)
+    return table
+
+
+def parts_for(model: Model, arguments: Namespace, title: str) -> Iterator[Columns]:
+    """A table that is read by a model's rules, in parts of bounded size."""
+    expected = [column.name for column in used(model.columns)]
+    with open_table(arguments, expected, model.reading) as file:
+        if not file.header.number:
+            file.header = file.header._replace(names=_names_by_place(model, len(file.header.names)))
+        with stage(title, file.size, not arguments.quiet and file.size > _WORTH_A_BAR) as advance:
+            yield from file.parts(advance)
+        notify(file.notices)
+
+
+def _names_by_place(model: Model, width: int) -> list[str]:
+    """With no header, the columns are the model's, in order: with the target or without."""
+    names = [column.name for column in model.columns]
+    if width == len(names):
+        return names
+    numbers = [str(j + 1) for j in range(width)]
+    if width == len(names) + 1 and sorted([*names, model.target or ""]) == sorted(numbers):
+        return numbers
+    raise ValueError(
+        f"The table has {width} columns and no header, but the model was fitted on {len(names)} "
+        "besides the target. Give those, in order, or a header and --header."
+    )

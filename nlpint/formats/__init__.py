@@ -1,0 +1,1 @@
+"""What is written to disk: the model file, C headers and saved results."""

@@ -1,0 +1,109 @@
+"""The model file."""
+
+import math
+from dataclasses import asdict, astuple
+from typing import Any, Literal
+
+import msgspec
+
+from ..lower.network import Network
+from ..model.encoding import CategoryColumn, Column, IgnoredColumn, NumberColumn
+from ..model.fitted import Model
+from ..support.files import FilePath
+from ..support.wording import quoted
+from ..tabular.rules import VERSION_1, Rules
+from .documents import read_document, write_document
+
+FORMAT = "nlpint-model"
+VERSION = 2
+_KINDS: dict[Any, Any] = {
+    "number": NumberColumn,
+    "category": CategoryColumn,
+    "ignored": IgnoredColumn,
+}
+
+
+class _Layers(msgspec.Struct):
+    weights: list[list[list[float]]]
+    biases: list[list[float]]
+
+    def network(self) -> Network:
+        return Network(self.weights, self.biases)  # type: ignore[arg-type]
+
+
+class _Document(_Layers):
+    target: str | None
+    labels: tuple[str | int | float | bool, ...]
+    named_columns: bool
+    columns: list[dict[str, Any]]
+    activation: Literal["relu"]
+    reading: Rules = VERSION_1
+
+
+def _layers(network: Network) -> dict[str, Any]:
+    return {
+        "weights": [W.tolist() for W in network.weights],
+        "biases": [b.tolist() for b in network.biases],
+    }
+
+
+def save_model(model: Model, path: FilePath) -> None:
+    kinds = {kind: name for name, kind in _KINDS.items()}
+    content = {
+        "target": model.target,
+        "labels": model.labels,
+        "named_columns": model.named_columns,
+        "reading": asdict(model.reading),
+        "columns": [{"kind": kinds[type(column)], **asdict(column)} for column in model.columns],
+        "activation": model.network.activation,
+        **_layers(model.network),
+    }
+    write_document(path, FORMAT, VERSION, content)
+
+
+def load_model(path: FilePath) -> Model:
+    what = "an nlpint model file. `nlpint fit` writes one"
+    return read_document(path, FORMAT, VERSION, _model, what)
+
+
+def _require(condition: object, problem: str) -> None:
+    if not condition:
+        raise ValueError(problem)
+
+
+def _model(content: dict[str, Any]) -> Model:
+    document = msgspec.convert(content, _Document)
+    labels, columns = document.labels, tuple(map(_column, document.columns))
+    rules = content.get("reading", ()) if content["version"] > 1 else asdict(VERSION_1)
+    _require(len(rules) == len(astuple(VERSION_1)), "its rules for reading are incomplete")
+    _require(
+        len({type(label) for label in labels}) == 1 and len(set(labels)) == len(labels) >= 2,
+        "'labels' must be two or more different values of one type",
+    )
+    _require(len({c.name for c in columns}) == len(columns), "two columns have the same name")
+    return Model(
+        columns,
+        document.network(),
+        labels,
+        document.target,
+        document.named_columns,
+        document.reading,
+    )
+
+
+def _column(record: dict[str, Any]) -> Column:
+    _require(record.get("kind") in list(_KINDS), "a column is of an unknown kind")
+    column = msgspec.convert(record, _KINDS[record["kind"]])
+    what = f"column {quoted(column.name)}"
+    if isinstance(column, NumberColumn):
+        low, high, scale = column.low, column.high, column.scale
+        finite = scale > 0 and all(map(math.isfinite, (column.centre, scale, (high - low) / scale)))
+        _require(finite and low <= high, f"the scaling of {what} is impossible")
+    if isinstance(column, CategoryColumn):
+        count = len(column.categories)
+        _require(
+            len(set(column.categories)) == len(column.shares) == count >= 2,
+            f"the categories of {what} are not two or more different texts, each with a share",
+        )
+        _require(all(map(math.isfinite, column.shares)), f"a share of {what} is not finite")
+    return column

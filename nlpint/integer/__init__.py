@@ -1,0 +1,1 @@
+"""The integer level: units, columns and bits."""

@@ -1,0 +1,148 @@
+"""The Adam recursion, eq. (11), with early stopping."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...arithmetic import elementary
+from ...arithmetic.compiler import Kernel, routine
+from ...arithmetic.primitives import inlined, select
+from ...arithmetic.sums import LANES
+from ...arithmetic.tiles import BLOCK, fold_all
+from ...arithmetic.tracing import elementwise
+from ...support.arrays import Array
+from ..definition import BETA1, BETA2, EPSILON
+from .passes import arrange_weights, backward, forward, padded_rows
+from .workspace import Workspace
+
+PATIENCE, LEAST_GAIN, DECAY, DECAYS = 80, 1e-5, 0.3, 2
+# Places in Adam.progress, which lets a long run return to Python (and to Ctrl-C) and resume.
+RATE, POWER1, POWER2, BEST, WAITED, DECAYED = range(6)
+_log = elementwise(elementary.log)
+
+
+class Adam(NamedTuple):
+    """The state and the settings of one training run."""
+
+    first: Array
+    second: Array
+    gradient: Array
+    penalised: Array  # 1 for the parameters that λ acts on, else 0
+    progress: Array
+    lanes: Array
+    trace: Array  # (L_λ, rows right, ‖W‖²) before each step, if it has lines
+    is_weight: Array
+    lam: float
+    floor: float  # the loss takes log(clip(p, floor, 1 − floor) + shift)
+    shift: float
+    check_every: int  # 0 for no early stopping
+
+
+@routine
+def _add_losses(chances: Any, scratch: Any, block: Any, rows: int, adam: Adam) -> None:
+    classes, losses, share = len(chances), scratch[0], block[len(block) - 1]
+    for i in range(rows):
+        losses[i] = 1.0 - chances[0, i]
+    for c in range(classes):
+        chance, target = chances[c], block[len(block) - 1 - classes + c]
+        for i in range(rows):
+            losses[i] = select(target[i] > 0.0, chance[i], losses[i])
+    floor, ceiling, shift = adam.floor, 1.0 - adam.floor, adam.shift
+    for i in range(rows):
+        clipped = select(losses[i] < floor, floor, select(losses[i] > ceiling, ceiling, losses[i]))
+        losses[i] = clipped + shift
+    _log(rows, losses, losses)
+    for i in range(rows):
+        adam.lanes[i & (LANES - 1)] -= losses[i] * share[i]
+
+
+@routine
+def _count_right(logits: Any, block: Any, rows: int) -> int:
+    classes, right = len(logits), 0
+    targets = block[len(block) - 1 - classes :]
+    for i in range(rows):
+        best = 0
+        for c in range(1, classes):
+            if logits[c, i] > logits[best, i]:
+                best = c
+        expected = targets[best, i] > 0.0
+        right += expected if classes > 1 else expected == (logits[0, i] >= 0.0)
+    return right
+
+
+@inlined
+def _total(lanes: Any) -> float:
+    fold_all(lanes[:1], lanes)
+    return lanes[0]
+
+
+@routine
+def _squared_norm(theta: Any, mask: Any, lanes: Any) -> float:
+    for lane in range(LANES):
+        lanes[lane] = 0.0
+    for p in range(len(theta)):
+        lanes[p & (LANES - 1)] += mask[p] * theta[p] * theta[p]
+    return _total(lanes)
+
+
+@inlined
+def _out_of_patience(progress: Any, loss: float) -> bool:
+    """Record one check, and decay the rate if it is due; say whether to stop."""
+    progress[WAITED] += 1.0
+    if loss < progress[BEST] - LEAST_GAIN:
+        progress[BEST], progress[WAITED] = loss, 0.0
+    if progress[WAITED] >= PATIENCE:
+        progress[RATE] *= DECAY
+        progress[WAITED] = 0.0
+        progress[DECAYED] += 1.0
+    return progress[DECAYED] > DECAYS
+
+
+@routine
+def adam_update(theta: Any, sums: Any, adam: Adam) -> None:
+    progress, first, second, gradient = adam.progress, adam.first, adam.second, adam.gradient
+    progress[POWER1] *= BETA1
+    progress[POWER2] *= BETA2
+    unbias1, unbias2 = 1.0 / (1.0 - progress[POWER1]), 1.0 / (1.0 - progress[POWER2])
+    rate, lam, penalised = progress[RATE], adam.lam, adam.penalised
+    fold_all(gradient, sums)
+    for p in range(len(theta)):
+        gradient[p] += lam * penalised[p] * theta[p]
+    for p in range(len(theta)):
+        g = gradient[p]
+        m = BETA1 * first[p] + (1.0 - BETA1) * g
+        v = BETA2 * second[p] + (1.0 - BETA2) * (g * g)
+        first[p], second[p] = m, v
+        theta[p] -= rate * (m * unbias1) / (np.sqrt(v * unbias2) + EPSILON)
+
+
+@Kernel
+def run_adam(
+    work: Workspace, blocks: Any, n_rows: int, activation: int, adam: Adam, start: int, stop: int
+) -> int:
+    """Go from `start` steps done towards `stop`, and return how many are done."""
+    recording = len(adam.trace) > 0
+    for done in range(start, stop):
+        checking = adam.check_every > 0 and done > 0 and (done - 1) % adam.check_every == 0
+        arrange_weights(work)
+        right = 0
+        for lane in range(LANES):
+            adam.lanes[lane] = 0.0
+        for index in range(len(blocks)):
+            block, rows = blocks[index], padded_rows(n_rows, index)
+            forward(work, block, rows, activation)
+            backward(work, block, rows, activation, min(index, 1))
+            if checking or recording:
+                _add_losses(work.slopes[2], work.scratch, block, rows, adam)
+            if recording:
+                right += _count_right(work.outputs[2], block, min(BLOCK, n_rows - index * BLOCK))
+        if checking or recording:
+            loss = _total(adam.lanes)
+            loss += 0.5 * adam.lam * _squared_norm(work.theta, adam.penalised, adam.lanes)
+            if recording:
+                adam.trace[done, 0], adam.trace[done, 1] = loss, right
+                adam.trace[done, 2] = _squared_norm(work.theta, adam.is_weight, adam.lanes)
+            if checking and _out_of_patience(adam.progress, loss):
+                return done
+        adam_update(work.theta, work.sums, adam)
+    return stop

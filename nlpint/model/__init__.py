@@ -1,0 +1,1 @@
+"""From typed columns to a fitted model, and what a fit reports."""

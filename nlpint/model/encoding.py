@@ -1,0 +1,220 @@
+"""Turning columns into the network's inputs.
+
+A missing number and an unseen category both become zeros, which stand for the training average.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..support.arrays import Array
+from ..support.wording import quoted
+from ..tabular import limits
+from ..tabular.columns import Categories, Columns, Numbers, Unusable
+from ..tabular.parsing import as_numbers, words_as_written
+from ..tabular.spelling import category_key, commonest, group_spellings, is_missing
+from .notes import CLIPPED, MISSING, UNSEEN, Notes
+
+# A value this many spreads outside the bulk of its column is pulled in to that distance.
+_FENCE = 10.0
+# A gap is worth an input of its own when one row in so many has it.
+_RAREST_FLAGGED_GAP = 50
+_TRUTHS = {"false": "0", "true": "1", "0": "false", "1": "true"}
+
+
+@dataclass(frozen=True)
+class NumberColumn:
+    """(clip(x, low, high) − centre) / scale, then perhaps a flag that is 1 where x is missing."""
+
+    name: str
+    centre: float
+    scale: float
+    low: float
+    high: float
+    missing_flag: bool
+    unit: str | None = None
+    """What was written beside the numbers, such as "%". A version-1 model does not know."""
+
+    @property
+    def n_inputs(self) -> int:
+        return 1 + self.missing_flag
+
+    def read(self, table: Columns, notes: Notes) -> Array:
+        """Each row's number, or NaN."""
+        name = table.find(self.name)
+        x = self._in_own_unit(as_numbers(table, name), table, name, notes)
+        notes.add(MISSING, table, name, np.isnan(x))
+        notes.add(CLIPPED, table, name, (x < self.low) | (x > self.high))
+        return x
+
+    def _in_own_unit(self, given: Numbers, table: Columns, name: str, notes: Notes) -> Array:
+        x, present = given.values, ~np.isnan(given.values)
+        if self.unit is None or given.unit == self.unit:
+            return x
+        if given.unit and self.unit:
+            raise ValueError(
+                f"Column {quoted(name)} is in {quoted(given.unit)}, but the model was fitted on "
+                f"{quoted(self.unit)}. Convert it."
+            )
+        if given.unit == "%" and abs(self.centre) + self.scale <= 1.5:
+            notes.add("per cents, taken as fractions, as in the fit", table, name, present)
+            return x / 100.0
+        if given.unit:
+            notes.add(f"in {quoted(given.unit)}, where the fit had no unit", table, name, present)
+        elif self.unit == "%" and abs(self.centre) > 1.5 and not np.any(np.abs(x) > 1.0):
+            notes.add("looks like a fraction, but is taken as a per cent", table, name, present)
+        return x
+
+    def encode(self, x: Array) -> Array:
+        missing = np.isnan(x)
+        scaled = np.where(
+            missing, 0.0, (np.clip(x, self.low, self.high) - self.centre) / self.scale
+        )
+        return np.column_stack([scaled, missing][: self.n_inputs])
+
+
+@dataclass(frozen=True)
+class CategoryColumn:
+    """For each category, 1 or 0 less its share of the training rows. None stands for missing.
+
+    Of two categories only the first has an input, since the second's would be its negative.
+    """
+
+    name: str
+    categories: tuple[str | None, ...]
+    shares: tuple[float, ...]
+
+    @property
+    def n_inputs(self) -> int:
+        return 1 if len(self.categories) == 2 else len(self.categories)
+
+    @cached_property
+    def gap(self) -> int:
+        """The category of a missing value: None, or else the only word such as NA; or else −1."""
+        if None in self.categories:
+            return self.categories.index(None)
+        gaps = [k for k, word in enumerate(self.categories) if is_missing(word or "")]
+        return gaps[0] if len(gaps) == 1 else -1
+
+    @cached_property
+    def _codes(self) -> tuple[dict[str, int], dict[str, int]]:
+        exact = {word: k for k, word in enumerate(self.categories) if word is not None}
+        loose = {category_key(word): k for word, k in reversed(exact.items())}
+        for one, other in _TRUTHS.items():
+            if loose.keys() <= _TRUTHS.keys() and one in loose:
+                loose.setdefault(other, loose[one])
+        return exact, loose
+
+    def _code(self, word: str) -> int | None:
+        exact, loose = self._codes
+        known = exact.get(word, loose.get(category_key(word)))
+        return self.gap if known is None and is_missing(word) else known
+
+    def read(self, table: Columns, notes: Notes) -> np.ndarray:
+        """Each row's position in `categories`, or −1."""
+        name = table.find(self.name)
+        given = words_as_written(table, name)
+        codes = list(map(self._code, given.words))
+        notes.add(UNSEEN, table, name, given.spread([code is None for code in codes], False))
+        return given.spread([-1 if code is None else code for code in codes], self.gap)
+
+    def encode(self, codes: np.ndarray) -> Array:
+        hot = codes[:, None] == np.arange(self.n_inputs)
+        return np.where(codes[:, None] < 0, 0.0, hot - np.array(self.shares[: self.n_inputs]))
+
+
+@dataclass(frozen=True)
+class IgnoredColumn:
+    name: str
+    reason: str
+
+
+UsedColumn = NumberColumn | CategoryColumn
+Column = UsedColumn | IgnoredColumn
+
+CONSTANT = "the same in every row"
+EMPTY = "empty"
+
+
+def used(columns: Sequence[Column]) -> list[UsedColumn]:
+    return [column for column in columns if not isinstance(column, IgnoredColumn)]
+
+
+def encode(columns: Sequence[Column], table: Columns, notes: Notes | None = None) -> Array:
+    notes = notes or Notes()
+    return np.hstack([column.encode(column.read(table, notes)) for column in used(columns)])
+
+
+def fit_columns(table: Columns) -> tuple[Column, ...]:
+    """Learn each typed column's encoding from its rows."""
+    columns: list[Column] = []
+    for name, column in table.by_name.items():
+        if isinstance(column, Numbers):
+            columns.append(_fit_numbers(name, column.values, column.unit))
+        elif isinstance(column, Categories):
+            columns.append(_fit_categories(name, column))
+        else:
+            assert isinstance(column, Unusable)
+            columns.append(IgnoredColumn(name, column.reason))
+    table.refuse_repeated(column.name for column in used(columns))
+
+    n_inputs = sum(column.n_inputs for column in used(columns))
+    if not n_inputs:
+        reasons = [f"{quoted(c.name)}: {c.reason}" for c in columns if isinstance(c, IgnoredColumn)]
+        raise ValueError(
+            f"No column to learn from ({'; '.join(reasons[:10]) or 'there is only the target'}). "
+            f"A column that varies can be kept with {table.dialect.remedies.keep}."
+        )
+    remedy = "Leave out the columns with the most categories."
+    limits.require_at_most(limits.INPUTS, n_inputs, "inputs (numbers and categories)", remedy)
+    limits.require_at_most(limits.ENCODED_CELLS, n_inputs * len(table), "rows × inputs", remedy)
+    return tuple(columns)
+
+
+def _fit_numbers(name: str, numbers: Array, unit: str) -> Column:
+    x = np.sort(numbers[~np.isnan(numbers)]) + 0.0
+    if not len(x):
+        return IgnoredColumn(name, EMPTY)
+    n_missing = len(numbers) - len(x)
+    missing_flag = n_missing >= 3 and n_missing * _RAREST_FLAGGED_GAP >= len(numbers)
+    if x[0] == x[-1]:
+        value = float(x[0])
+        if missing_flag:  # a tick or a blank
+            return NumberColumn(name, value, 1.0, value, value, True, unit)
+        return IgnoredColumn(name, CONSTANT)
+
+    # One wild value must not flatten the rest of its column, so the bulk sets the fences.
+    tail = max(len(x) // 50, 1) if len(x) >= 10 else 0
+    first, last = float(x[tail]), float(x[-1 - tail])
+    if first == last:
+        first, last = float(x[0]), float(x[-1])
+    low = max(first - _FENCE * (last - first), -limits.MAGNITUDE)
+    high = min(last + _FENCE * (last - first), limits.MAGNITUDE)
+    x = np.clip(x, low, high)
+
+    # Dividing by a power of two is exact, and keeps squares in range near 1e±300.
+    exponent = math.frexp(max(-x[0], x[-1]))[1]
+    x = np.ldexp(x, -exponent)
+    mean = math.fsum(x.tolist()) / len(x)
+    deviation = math.sqrt(math.fsum(((x - mean) * (x - mean)).tolist()) / len(x))
+    centre, scale = math.ldexp(mean, exponent), math.ldexp(deviation, exponent)
+    return NumberColumn(name, centre, scale or math.ulp(0.0), low, high, missing_flag, unit)
+
+
+def _fit_categories(name: str, column: Categories) -> Column:
+    spellings = column.counts()
+    groups = group_spellings(spellings)
+    if column.exact:
+        groups = [{word: group[word]} for group in groups for word in sorted(group)]
+    what = f"categories in column {quoted(name)}"
+    limits.require_at_most(limits.CATEGORIES, len(groups), what, "Group them, or leave it out.")
+    counts: dict[str | None, int] = {commonest(group): sum(group.values()) for group in groups}
+    n_rows = len(column.codes)
+    if n_missing := n_rows - sum(counts.values()):
+        counts[None] = n_missing
+    if len(counts) < 2:
+        return IgnoredColumn(name, CONSTANT if groups else EMPTY)
+    return CategoryColumn(name, tuple(counts), tuple(n / n_rows for n in counts.values()))

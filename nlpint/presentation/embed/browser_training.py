@@ -1,0 +1,73 @@
+"""The playground, which trains in the reader's browser."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from nlpint.arithmetic.randomness import standard_normal
+from nlpint.lower.datasets import DATASETS, make_dataset
+from nlpint.lower.network import count_parameters
+from nlpint.presentation.embed.frame import Embed, assemble, pack
+from nlpint.presentation.embed.parts import points_of, round_numbers
+from nlpint.presentation.scenes import check_planar
+from nlpint.support.checks import check_integer
+from nlpint.upper.parallel import parallel_map
+from nlpint.upper.problem import BASELINE, BOX, Problem
+
+WIDTHS, WIDEST = (48, 24), (64, 32)
+PRESETS = {"Baseline": BASELINE, "Compact": (2e-3, 5e-2), "Too much": (2e-2, 5e-2)}
+OPENING = "Compact"
+MOST_STEPS = 10_000
+
+
+def playground(
+    X: ArrayLike | None = None, y: ArrayLike | None = None, *, steps: int = 600
+) -> Embed:
+    """A ReLU network that trains in the browser, and ends on the same digest as Python.
+
+    It offers the paper's data sets, or else your own two columns `X`, already standardised, with
+    labels `y` of 0 and 1. Python trains the presets, and every λ on the first data set, so that
+    the page has digests to compare its own with.
+    """
+    steps = check_integer("steps", steps, 1, MOST_STEPS)
+    if (X is None) != (y is None):
+        raise ValueError("give both X and y, or neither for the paper's data sets")
+    samples: dict[str, tuple[str, Any]] = {"your data": ("X, y", (X, y))}
+    if X is None:
+        samples = {name: (f'*nl.make_dataset("{name}")', make_dataset(name)) for name in DATASETS}
+    problems = {
+        name: check_planar(Problem(data[0], data[1], WIDTHS, steps=steps))
+        for name, (_, data) in samples.items()
+    }
+    if any(problem.n_classes != 2 for problem in problems.values()):
+        raise ValueError("the playground trains on two classes; for more, use nl.explore.training")
+
+    lams, alphas = (round_numbers(*limits) for limits in BOX)
+    stored = [(name, *rates) for name in problems for rates in PRESETS.values()]
+    stored += [(next(iter(problems)), lam, PRESETS[OPENING][1]) for lam in lams]
+
+    def entry(setting: tuple[str, float, float]) -> list[Any]:
+        name, lam, alpha = setting
+        return [name, *WIDTHS, lam, alpha, problems[name].train(lam, alpha).digest]
+
+    return assemble(
+        "A playground that trains in your browser",
+        ["networks", "trainer", "playground"],
+        samples=[
+            {"name": name, "source": samples[name][0], **points_of(problem.X, problem.y)}
+            for name, problem in problems.items()
+        ],
+        # W₀ of any widths is scaled from the start of this one stream.
+        normals=pack(standard_normal(np.random.RandomState(0), count_parameters(WIDEST))),
+        steps=steps,
+        widths=WIDTHS,
+        widest=WIDEST,
+        lams=lams,
+        alphas=alphas,
+        presets=PRESETS,
+        opening=OPENING,
+        digests=parallel_map(entry, dict.fromkeys(stored)),
+    )

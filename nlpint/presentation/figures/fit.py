@@ -1,0 +1,60 @@
+"""The picture of a fit: the search, and accuracy against size."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter, StrMethodFormatter
+
+from nlpint.lower.network import Network
+from nlpint.presentation.figures.chart import BLUE, RED, Chart, canvas, chart, styled
+from nlpint.presentation.figures.generic import MARKERS
+from nlpint.upper.solve import Solution
+
+Rows = tuple[np.ndarray, np.ndarray]
+_RING: dict[str, Any] = {
+    "marker": "o",
+    "ms": 14,
+    "mfc": "none",
+    "mec": "black",
+    "ls": "",
+    "label": "chosen",
+}
+
+
+@styled
+def search_and_front(
+    solution: Solution, path: Sequence[Network], chosen: Network, samples: dict[str, Rows]
+) -> Chart:
+    """Left, f at every point searched. Right, each size's accuracy on each of `samples`."""
+    figure, (left, right) = canvas(1, 2, height=3.6)
+    searched = _draw_search(left, solution)
+    sizes = [net.n_parameters for net in path]
+    accuracies = [[net.accuracy(*rows) for net in path] for rows in samples.values()]
+    for label, values, colour, style in zip(
+        samples, accuracies, (BLUE, RED), (".-", "s--"), strict=False
+    ):
+        right.plot(sizes, values, style, color=colour, ms=4, label=label)
+    right.plot(chosen.n_parameters, accuracies[-1][path.index(chosen)], **_RING)
+    right.set(xscale="log", xlabel="parameters", ylabel="accuracy", title="Size against accuracy")
+    right.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    right.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
+    right.xaxis.set_minor_formatter(NullFormatter())
+    right.yaxis.set_major_formatter(PercentFormatter(1))
+    right.legend(fontsize="small")
+    alt = "The upper-level objective against λ, and accuracy against the number of parameters."
+    return chart(figure, *searched, sizes, *accuracies, alt=alt)
+
+
+def _draw_search(axes: Axes, solution: Solution) -> list[np.ndarray]:
+    searched = []
+    for search, marker in zip(solution.searches, MARKERS, strict=False):
+        points = np.array([(e.lam, e.f) for e in search.history if not e.diverged]).reshape(-1, 2)
+        axes.plot(*points.T, marker, ms=4, label=f"widths {search.widths}")
+        searched.append(points)
+    axes.plot(solution.lam, solution.f, **_RING)
+    axes.set(xscale="log", xlabel="λ (α varies too)", ylabel="f on validation rows")
+    axes.set_title("The search")
+    axes.legend(fontsize="small")
+    return searched

@@ -1,0 +1,1 @@
+"""What every layer needs: arrays, checks, files, progress, and the wording of messages."""

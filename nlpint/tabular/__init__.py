@@ -1,0 +1,1 @@
+"""From a file or a frame to typed columns. Guessing happens here, and nowhere else."""

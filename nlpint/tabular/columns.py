@@ -1,0 +1,186 @@
+"""Named columns, from a file, a frame or an array: still text, or already typed."""
+
+import difflib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+
+from ..support.arrays import Array, Labels
+from ..support.wording import listed, printable, quoted
+from .rules import PYTHON, Remedies, Rules
+from .spelling import name_key, number_as_text
+
+Rows = np.ndarray | slice
+
+
+@dataclass(frozen=True, eq=False)
+class Text:
+    """Cells as they were written."""
+
+    cells: pa.ChunkedArray
+    stored: Array | None = None
+    """The number that a workbook or an array held in each cell, or NaN where it held text."""
+
+    @classmethod
+    def of(cls, cells: Sequence[str], stored: Sequence[float] | None = None) -> Self:
+        return cls(
+            pa.chunked_array([cells], pa.string()), None if stored is None else np.array(stored)
+        )
+
+    @classmethod
+    def joined(cls, parts: Sequence["Text"]) -> Self:
+        stored = [part.stored for part in parts if part.stored is not None]
+        cells = pa.chunked_array(
+            [chunk for part in parts for chunk in part.cells.chunks], pa.string()
+        )
+        return cls(cells, np.concatenate(stored) if stored else None)
+
+    def take(self, rows: Rows) -> "Text":
+        cells = self.cells[rows] if isinstance(rows, slice) else self.cells.take(rows)
+        return Text(cells, None if self.stored is None else self.stored[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    values: Array
+    """NaN where missing."""
+    unit: str = ""
+    declared: bool = False
+    """Whether the user has said that these are measurements, and no identifiers."""
+    insisted: bool = False
+    """Whether they are to be used even if they look like a clock."""
+
+    def take(self, rows: Rows) -> "Numbers":
+        return replace(self, values=self.values[rows])
+
+    def as_categories(self) -> "Categories":
+        present = ~np.isnan(self.values)
+        distinct, places = np.unique(self.values[present], return_inverse=True)
+        codes = np.full(len(present), -1)
+        codes[present] = places
+        return Categories(tuple(map(number_as_text, distinct.tolist())), codes)
+
+
+@dataclass(frozen=True, eq=False)
+class Categories:
+    words: tuple[str, ...]
+    codes: Labels
+    """Each row's place in `words`, or −1 where it is missing."""
+    declared: bool = False
+    """Whether the user has said that these are categories."""
+    exact: bool = False
+    """Whether each spelling is a category of its own."""
+
+    def take(self, rows: Rows) -> "Categories":
+        return replace(self, codes=self.codes[rows])
+
+    def counts(self) -> dict[str, int]:
+        """How often each word that occurs does."""
+        counts = np.bincount(self.codes[self.codes >= 0], minlength=len(self.words)).tolist()
+        return {word: count for word, count in zip(self.words, counts, strict=True) if count}
+
+    def spread(self, values: Sequence[Any], missing: Any) -> np.ndarray:
+        """Give each row its word's entry of `values`."""
+        return np.array([*values, missing])[self.codes]
+
+
+@dataclass(frozen=True, eq=False)
+class Unusable:
+    reason: str
+
+    def take(self, rows: Rows) -> "Unusable":
+        return self
+
+
+Column = Text | Numbers | Categories | Unusable
+
+
+@dataclass(frozen=True, eq=False)
+class Dialect:
+    """How the cells of one table are to be understood. Its parts share one."""
+
+    rules: Rules = field(default_factory=Rules)
+    remedies: Remedies = PYTHON
+    likely_decimal: str = "."
+    """The marks that may be decimal where a column does not show which."""
+    shown_decimals: dict[str, str] = field(default_factory=dict)
+    """The mark that each column has shown so far."""
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    by_name: dict[str, Column]
+    rows: np.ndarray
+    """What to call each row in a message."""
+    dialect: Dialect = field(default_factory=Dialect)
+    repeated: dict[str, str] = field(default_factory=dict)
+    """The name that each column had, of those that were numbered to tell them apart."""
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.by_name)
+
+    def take(self, rows: Rows) -> Self:
+        if isinstance(rows, np.ndarray) and rows.dtype == bool:
+            rows = np.flatnonzero(rows)
+        taken = {name: column.take(rows) for name, column in self.by_name.items()}
+        return replace(self, by_name=taken, rows=self.rows[rows])
+
+    def with_columns(self, columns: dict[str, Column]) -> Self:
+        return replace(self, by_name=columns)
+
+    @cached_property
+    def _spellings(self) -> dict[str, list[str]]:
+        spellings: dict[str, list[str]] = {}
+        for name in self.by_name:
+            spellings.setdefault(name_key(self.repeated.get(name, name)), []).append(name)
+        return spellings
+
+    def matches(self, name: str) -> list[str]:
+        """The columns that `name` may stand for, whatever their letter case or spacing."""
+        if name in self.by_name and self.repeated.get(name) != name:
+            return [name]
+        return self._spellings.get(name_key(name), [])
+
+    def find(self, name: str) -> str:
+        """The table's own spelling of `name`."""
+        matches = self.matches(name)
+        self.refuse_repeated(matches)
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            raise ValueError(f"{quoted(name)} could be any of {listed(matches)}.")
+        message = f"There is no column {quoted(name)}. The columns are {listed(self.names)}."
+        if close := difflib.get_close_matches(name, self.names, n=1, cutoff=0.75):
+            message += f" Did you mean {quoted(close[0])}?"
+        raise ValueError(message)
+
+    def refuse_repeated(self, used: Iterable[str]) -> None:
+        counts = Counter(self.repeated[name] for name in used if name in self.repeated)
+        for name, count in counts.items():
+            if count > 1:
+                raise ValueError(f"Two columns are named {quoted(name)}. Rename one of them.")
+
+    def place(self, name: str, position: int | np.integer) -> str:
+        return f"Column {quoted(name)}, row {printable(self.rows[position])}"
+
+
+def number_repeats(names: Sequence[str]) -> tuple[list[str], dict[str, str]]:
+    """Return distinct names, and what each of those that clashed was called."""
+    counts, taken = Counter(names), set(names)
+    distinct: dict[str, str] = {}
+    for name in names:
+        new, number = name, 1
+        while new in distinct or (number > 1 and new in taken):
+            number += 1
+            new = f"{name} ({number})"
+        distinct[new] = name
+    return list(distinct), {new: name for new, name in distinct.items() if counts[name] > 1}

@@ -1,0 +1,133 @@
+"""Files as people bring them, from `fit` to `predict`: the model remembers how to read them."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import openpyxl
+import pytest
+
+RANDOM = np.random.RandomState(0)
+LEVELS = np.r_[RANDOM.randint(200, 450, 30), RANDOM.randint(550, 800, 30)] / 10
+STATES = ["idle"] * 30 + ["run"] * 30
+
+
+def write(name, *columns, header="level,state", separator=",", encoding="utf-8"):
+    rows = [separator.join(map(str, row)) for row in zip(*columns, strict=True)]
+    Path(name).write_text("\n".join(filter(None, [header, *rows])) + "\n", encoding)
+
+
+@pytest.fixture
+def fit(run):
+    def invoke(*options, target="state", status=0):
+        return run("fit", "train.csv", "--target", target, "--budget", "2", *options, status=status)
+
+    return invoke
+
+
+@pytest.fixture
+def labels(run):
+    def invoke(name, *options):
+        lines = run("predict", "model.json", name, *options).out.splitlines()
+        return [line.split(",")[0] for line in lines[1:]]
+
+    return invoke
+
+
+def test_a_per_cent_is_the_same_in_text_and_in_a_workbook(fit, labels, run):
+    book = openpyxl.Workbook()
+    for row in (["level"], [0.3], [0.7]):
+        book.active.append(row)
+        book.active.cell(book.active.max_row, 1).number_format = "0%"
+    book.save("new.xlsx")
+    for written in ([f"{x}%" for x in LEVELS], (LEVELS / 100).round(3)):
+        write("train.csv", written, STATES)
+        fit()
+        assert labels("new.xlsx") == ["idle", "run"]
+    write("train.csv", [f"{x}%" for x in LEVELS], STATES)
+    fit()
+    write("new.csv", [0.3, 0.7], header="level")
+    assert "looks like a fraction" in run("predict", "model.json", "new.csv").err
+    write("new.csv", ["3 kg"], header="level")
+    assert "fitted on '%'" in run("predict", "model.json", "new.csv", status=1).err
+
+
+@pytest.mark.parametrize("clock", [16 * np.arange(60), 1.7e9 + np.arange(60) / 4])
+def test_a_clock_is_left_out_unless_it_is_asked_for(fit, labels, clock):
+    write("train.csv", clock, LEVELS, STATES, header="timestamp,level,state")
+    assert "a clock" in fit().out
+    write("new.csv", [9e9], [25], header="timestamp,level")
+    assert labels("new.csv") == ["idle"]
+    assert "a clock" not in fit("--numeric", "timestamp").out
+
+
+@pytest.mark.parametrize("target_first", [False, True])
+def test_no_header(fit, labels, run, target_first):
+    order = slice(None, None, -1 if target_first else 1)
+    write("train.csv", *[LEVELS, RANDOM.randint(2, size=60), STATES][order], header="")
+    for target in ("state", "idle", "1"):
+        assert "--no-header" in fit(target=target, status=1).err
+    fit("--no-header", target="1" if target_first else "3")
+    assert labels("train.csv") == STATES
+    write("new.csv", *[[25, 75], [0, 1]][order], header="")
+    assert labels("new.csv") == ["idle", "run"]
+    write("new.csv", [25, 75], header="")
+    assert "no header" in run("predict", "model.json", "new.csv", status=1).err
+
+
+def test_the_options_of_fit_need_not_be_repeated(fit, labels):
+    states = ["стоп"] * 30 + ["ход"] * 30
+    levels = [f"{x:.3f}".replace(".", ",") for x in LEVELS[:-1]] + ["нет"]
+    how = {"header": "уровень;state", "separator": ";"}
+    write("train.csv", levels, states, **how, encoding="cp1251")
+    fit("--encoding", "cp1251", "--decimal", "comma", "--missing", "нет")
+    assert json.loads(Path("model.json").read_text())["version"] == 2
+    for encoding in ("cp1251", "utf-8"):
+        write("new.csv", ["25,000", "75,000", "нет"], "abc", **how, encoding=encoding)
+        assert labels("new.csv")[:2] == ["стоп", "ход"]
+    write("new.csv", ["25.000"], "a", header="уровень,state")
+    assert labels("new.csv") == ["стоп"]
+
+
+def test_a_frequent_word_for_nothing_is_a_class_unless_overruled(fit):
+    write("train.csv", LEVELS, ["EU"] * 20 + ["AS"] * 10 + ["NA"] * 30)
+    result = fit()
+    assert "from 60 rows" in result.out and "taken as a class" in result.err
+    assert "from 30 rows" in fit("--missing", "NA").out
+
+
+def test_two_columns_with_one_name_matter_only_if_they_are_used(fit):
+    ids = [f"A{k}" for k in range(60)]
+    write("train.csv", LEVELS, STATES, ids, ids, header="level,state,note,note")
+    fit()
+    write("train.csv", LEVELS, STATES, LEVELS, LEVELS, header="level,state,x,x")
+    assert "Two columns are named 'x'" in fit(status=1).err
+    fit("--drop", "x")
+
+
+def test_a_late_error_leaves_no_partial_output(fit, run, monkeypatch):
+    write("train.csv", LEVELS, STATES)
+    fit()
+    monkeypatch.setattr("nlpint.tabular.text_file.BLOCK_SIZE", 800)
+    write("new.csv", [*range(900), "oops"], header="level")
+    result = run("predict", "model.json", "new.csv", status=1)
+    assert result.out == "" and "row 902: 'oops'" in result.err
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")
+def test_the_memory_of_predict_does_not_grow_with_the_table(fit):
+    write("train.csv", LEVELS, STATES)
+    fit()
+    program = "from nlpint.cli import main; main(); print(open('/proc/self/status').read())"
+    peaks = []
+    for rows in (200_000, 1_000_000):
+        line = "25.25" + ",1234.5678" * 19 + "\n"
+        Path("new.csv").write_text(
+            "level" + "".join(f",x{j}" for j in range(19)) + "\n" + line * rows
+        )
+        words = ["predict", "model.json", "new.csv", "--out", "out.csv"]
+        status = subprocess.check_output([sys.executable, "-c", program, *words], text=True)
+        peaks.append(int(status.split("VmHWM:")[1].split()[0]) / 1000)
+    assert peaks[1] < min(peaks[0] + 50, 500)
