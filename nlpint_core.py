@@ -18,6 +18,7 @@ from nlpint.arithmetic.digests import digest
 from nlpint.arithmetic.elementary import exp, geomspace, log, sigmoid
 from nlpint.arithmetic.randomness import standard_normal
 from nlpint.arithmetic.sums import affine, ordered_mean, ordered_sum
+from nlpint.integer.front import SizeFront, size_front
 from nlpint.integer.shrinking import ShrinkingPath, ShrinkingStep, shrink, shrinking_path
 from nlpint.lower.datasets import DATASETS, fresh_points, make_dataset
 from nlpint.lower.definition import ACTIVATIONS
@@ -89,6 +90,8 @@ __all__ = [
     "lower_bound",
     "LowerBound",
     # Beyond the paper: from a small norm to a small network
+    "size_front",
+    "SizeFront",
     "shrink",
     "shrinking_path",
     "ShrinkingPath",

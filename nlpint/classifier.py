@@ -1,5 +1,6 @@
 """The scikit-learn estimator."""
 
+import copy
 import math
 import warnings
 from collections.abc import Iterator, Mapping
@@ -14,8 +15,9 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
 from .arithmetic.elementary import log
+from .formats.headers import c_header
 from .formats.model_file import load_model, save_model
-from .formats.real_header import c_header
+from .integer.footprint import Footprint
 from .lower.definition import class_probabilities
 from .lower.network import Network, decide
 from .model import report
@@ -23,11 +25,12 @@ from .model.encoding import CONSTANT, EMPTY, IgnoredColumn
 from .model.fitted import Model
 from .model.notes import CLIPPED, MISSING, Notes
 from .model.pipeline import Task, fit
+from .model.sizes import on_chosen_inputs
 from .model.training import BUDGET, Options
 from .support.files import FilePath, write_atomically
-from .support.wording import listed, quoted
+from .support.wording import Page, listed, quoted
 from .tabular import limits
-from .tabular.arguments import as_frame, classes_of, has_names
+from .tabular.arguments import as_frame, classes_of, groups_of, has_names, weights_of
 from .tabular.columns import Columns
 from .tabular.frames import as_stored, frame_to_columns
 from .tabular.screening import CLOCK
@@ -37,7 +40,7 @@ if TYPE_CHECKING:
 
 
 class CompactClassifier(ClassifierMixin, BaseEstimator):
-    """A very small two-hidden-layer network for a table: scale, search, enumerate widths, shrink.
+    """A very small two-hidden-layer network for a table: on the columns that pay for themselves.
 
     It takes arrays and the tables of pandas, Polars and Arrow, with text columns and missing
     values. The same data and settings give the same bits on every CPU.
@@ -46,8 +49,12 @@ class CompactClassifier(ClassifierMixin, BaseEstimator):
     ----------
     max_parameters : int, optional
         A hard limit on the number of weights and biases.
+    max_columns : int, optional
+        A hard limit on the number of columns that the model needs.
+    max_bytes : int, optional
+        A hard limit on the flash that the integer export takes on a Cortex-M0, code included.
     budget : int
-        Evaluations of the upper-level objective for each architecture.
+        The most evaluations of the held-out loss for an architecture.
     class_weight : "balanced" or dict, optional
         How much a row of each class counts. Classes that a dict leaves out count 1.
     n_jobs : int, optional
@@ -62,15 +69,21 @@ class CompactClassifier(ClassifierMixin, BaseEstimator):
     classes_, n_features_in_, feature_names_in_
         As everywhere in scikit-learn.
     solution_ : Solution
-        The search, with the rows it used: a pickle holds them, a model file does not.
+        The search over all inputs, with its rows: a pickle holds them, a model file does not.
     path_ : tuple of Network
-        Every size that shrinking passed through, largest first. Not in a model file either.
+        The sizes found, largest first, each cut or padded to the inputs of `network_`.
+        Not in a model file either.
     """
+
+    max_columns: int | None = None  # for pickles that are older than these two
+    max_bytes: int | None = None
 
     def __init__(
         self,
         *,
         max_parameters: int | None = None,
+        max_columns: int | None = None,
+        max_bytes: int | None = None,
         budget: int = BUDGET,
         class_weight: str | Mapping[Any, float] | None = None,
         n_jobs: int | None = None,
@@ -78,6 +91,8 @@ class CompactClassifier(ClassifierMixin, BaseEstimator):
         verbose: bool = False,
     ) -> None:
         self.max_parameters = max_parameters
+        self.max_columns = max_columns
+        self.max_bytes = max_bytes
         self.budget = budget
         self.class_weight = class_weight
         self.n_jobs = n_jobs
@@ -90,12 +105,23 @@ class CompactClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.string = True
         return tags
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Learn the encoding and the network. A column that is left out gets a warning."""
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
+        """Learn the encoding and the network. A column that cannot be used gets a warning.
+
+        Rows with one value of `groups`, such as a subject, stay on one side of every split.
+        """
         options = Options(
             max_parameters=self.max_parameters,
+            max_columns=self.max_columns,
+            max_bytes=self.max_bytes,
             budget=self.budget,
-            n_jobs=1 if self.n_jobs is None else self.n_jobs,
+            n_jobs=self.n_jobs,
             seed=self._seed(),
             verbose=bool(self.verbose),
         )
@@ -111,12 +137,14 @@ class CompactClassifier(ClassifierMixin, BaseEstimator):
             target=target,
             named_columns=named,
             class_weight=self._class_weight(classes.tolist()),
+            sample_weight=weights_of(sample_weight, positions),
+            groups=groups_of(groups, len(positions)),
         )
         result = fit(task, options)
         for notice in [*_left_out(result.model), *result.warnings]:
             warnings.warn(notice, stacklevel=2)
         self._adopt(result.model, classes)
-        self.solution_, self.path_ = result.training.solution, result.training.path
+        self.solution_, self.path_ = result.solution, on_chosen_inputs(result.model)
         return self
 
     def _seed(self) -> Any:
@@ -167,6 +195,31 @@ class CompactClassifier(ClassifierMixin, BaseEstimator):
     @network_.setter
     def network_(self, network: Network) -> None:
         self._model = self._fitted.with_network(network)
+
+    @property
+    def needed_columns_(self) -> list[str]:
+        """The columns that the model needs, the most useful first. An array's are x0, x1, …"""
+        return list(self._fitted.member.needed)
+
+    def resized(self, *, max_parameters: int | None = None, max_bytes: int | None = None) -> Self:
+        """Return a copy at the best size found within these limits, without fitting again."""
+        model, other = self._fitted.resized(max_parameters, max_bytes), copy.copy(self)
+        other._model = model
+        if model.front and hasattr(self, "path_"):
+            other.path_ = on_chosen_inputs(model)
+        return other
+
+    def footprint(self) -> Footprint:
+        """Return the `flash`, `ram` and `multiply_adds` of the integer export, on a Cortex-M0."""
+        return self._fitted.footprint()
+
+    def integer_rows(self, X: ArrayLike) -> np.ndarray:
+        """Return what the integer export is given: int16, of shape (rows, MODEL_N_COLUMNS)."""
+        return self._fitted.integer_rows(self._table(X))
+
+    def integer_logits(self, X: ArrayLike) -> np.ndarray:
+        """Return exactly what the integer export computes: int32, (rows, MODEL_N_LOGITS)."""
+        return self._fitted.integers.logits(self.integer_rows(X))
 
     def _table(self, X: ArrayLike) -> Columns:
         model, frame, own = self._fitted, as_frame(X), type(self).__name__
@@ -220,13 +273,13 @@ class CompactClassifier(ClassifierMixin, BaseEstimator):
 
     def summary(self) -> str:
         """Say how each column is read, and how large the network is."""
-        return f"{report.columns(self._fitted.columns)}\n\n{report.size(self.network_)}"
+        return Page(f"{report.columns(self._fitted)}\n\n{report.size(self._fitted)}")
 
     def plot(self, X: ArrayLike, y: ArrayLike) -> "Chart":
-        """Draw the search, and the accuracy on these rows of every size in `path_`."""
+        """Draw the search, and the accuracy on these rows of every size that it found."""
         from .presentation.figures.fit import search_and_front
 
-        inputs = self.encode(X)
+        table = self._table(X)
         if not hasattr(self, "path_"):
             raise ValueError(
                 "A model file does not hold the search; only a fresh fit can be drawn."
@@ -234,8 +287,8 @@ class CompactClassifier(ClassifierMixin, BaseEstimator):
         positions = pd.Index(self.classes_).get_indexer(column_or_1d(y))
         if np.any(positions < 0):
             raise ValueError(f"y holds labels other than {listed(self.classes_.tolist())}.")
-        samples = {"the rows given": (inputs, positions)}
-        return search_and_front(self.solution_, self.path_, self.network_, samples)
+        samples = {"the rows given": (table, positions)}
+        return search_and_front(self.solution_, self._fitted, samples, self.path_)
 
     def save(self, path: FilePath) -> None:
         """Write the model file, the same JSON that `nlpint fit` writes."""
@@ -249,7 +302,7 @@ class CompactClassifier(ClassifierMixin, BaseEstimator):
         return classifier
 
     def export_c(self, path: FilePath, *, name: str = "model", precision: str = "double") -> None:
-        """Write a C99 header, in "double" or "float". Its identifiers start with `name`."""
+        """Write a C99 header, in "double", "float" or "int8". Identifiers start with `name`."""
         write_atomically(path, c_header(self._fitted, name, precision))
 
 

@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -14,6 +16,18 @@ def unavailable(reason):
     if os.environ.get("CI"):
         pytest.fail(reason)
     pytest.skip(reason)
+
+
+@pytest.fixture(scope="session")
+def needs():
+    """`needs("simavr", packages="simavr")` goes on only if those programs are installed."""
+
+    def check(*programs, packages):
+        if absent := [program for program in programs if not shutil.which(program)]:
+            reason = f"needs {', '.join(absent)}; on Debian: apt-get install {packages}"
+            (unavailable if sys.platform == "linux" else pytest.skip)(reason)
+
+    return check
 
 
 @pytest.fixture(scope="session")
@@ -72,3 +86,21 @@ def open_chapter(page, built_book):
         return page
 
     return open_chapter
+
+
+@pytest.fixture(scope="session")
+def compile_sketch(needs):
+    """Compile a sketch against Arduino's own core for the Uno, and return the warnings."""
+    core = Path("/usr/share/arduino/hardware/arduino/avr")
+    needs("avr-g++", packages="gcc-avr avr-libc")
+    if not core.exists():
+        unavailable("needs Arduino's core; on Debian: apt-get install arduino-core-avr")
+
+    def compile_sketch(folder, sketch):
+        (folder / "sketch.cpp").write_text(f"#include <Arduino.h>\n{sketch}\n")
+        command = ["avr-g++", "-std=gnu++11", "-mmcu=atmega328p", "-DF_CPU=16000000L", "-Os"]
+        command += ["-I", core / "cores/arduino", "-I", core / "variants/standard"]
+        command += ["-Wall", "-Wextra", "-c", "sketch.cpp"]
+        return subprocess.run(command, cwd=folder, capture_output=True, text=True).stderr
+
+    return compile_sketch

@@ -56,6 +56,11 @@ def _add_table(parser: argparse.ArgumentParser) -> Any:
     return add
 
 
+def _add_limits(add: Any) -> None:
+    add("--max-parameters", type=_whole_number(1), metavar="N", help="a hard limit on the size")
+    add("--max-bytes", type=_whole_number(1), metavar="N", help="on the int8 export's flash")
+
+
 def _add_fit(parser: argparse.ArgumentParser) -> None:
     add = _add_table(parser)
     for flag, effect in [
@@ -70,7 +75,9 @@ def _add_fit(parser: argparse.ArgumentParser) -> None:
     add("--plot", metavar="FILE", help="draw the search and the front, as .png, .svg or .pdf")
     training = parser.add_argument_group("training")
     add = training.add_argument
-    add("--max-parameters", type=_whole_number(1), metavar="N", help="a hard limit on the size")
+    _add_limits(add)
+    add("--max-columns", type=_whole_number(1), metavar="N", help="a limit on the columns needed")
+    add("--group", metavar="COLUMN", help="rows with one value, such as a subject, stay together")
     add("--budget", type=_whole_number(1), metavar="N", help="evaluations for each architecture")
     add("--class-weight", choices=["balanced"], help="make rare classes count as much as others")
     add(
@@ -104,11 +111,25 @@ def build_parser() -> argparse.ArgumentParser:
     predict.add_argument("model", metavar="MODEL", help="a file from `nlpint fit`")
     _add_table(predict)
     predict.add_argument("--out", metavar="FILE", help="default: standard output")
+    predict.add_argument(
+        "--keep", action="append", default=[], metavar="COLUMN", help="copy it too (repeatable)"
+    )
+
+    evaluate = command("evaluate", "score a model on a table that has labels")
+    evaluate.add_argument("model", metavar="MODEL", help="a file from `nlpint fit`")
+    _add_table(evaluate)
+    evaluate.add_argument("--target", metavar="COLUMN", help="default: the model's")
 
     add = command("export", "write a model as a C99 header").add_argument
     add("model", metavar="MODEL", help="a file from `nlpint fit`")
     add("--out", metavar="FILE", help="default: standard output")
-    add("--precision", choices=["double", "float"], default="double", help="default: %(default)s")
+    add(
+        "--precision",
+        choices=["double", "float", "int8"],
+        default="double",
+        help="default: %(default)s",
+    )
+    _add_limits(add)
     add("--name", default="model", help="the start of every C identifier (default: %(default)s)")
 
     reproduce = command("reproduce", "rerun the paper's experiment and print its tables")

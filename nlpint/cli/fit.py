@@ -13,7 +13,7 @@ from ..model.training import BUDGET, Options
 from ..support.files import check_outputs
 from ..support.wording import counted, quoted
 from ..tabular.columns import Columns, Unusable
-from ..tabular.parsing import as_categories, as_numbers
+from ..tabular.parsing import as_categories, as_numbers, words_as_written
 from ..tabular.target import read_target
 from .tables import notify, open_table, read_whole
 
@@ -26,6 +26,8 @@ def run(arguments: Namespace) -> int:
         raise ValueError(f"--plot needs a file name that ends in {' or '.join(_PLOT_FORMATS)}.")
     options = Options(
         max_parameters=arguments.max_parameters,
+        max_columns=arguments.max_columns,
+        max_bytes=arguments.max_bytes,
         budget=arguments.budget or BUDGET,
         n_jobs=arguments.jobs,
         seed=arguments.seed,
@@ -41,9 +43,10 @@ def run(arguments: Namespace) -> int:
     sections = [
         f"Predicting {quoted(task.target)} from {counted(len(task.y), 'row')}"
         + (f" ({unlabelled:,} more had no label)." if unlabelled else "."),
-        report.columns(result.model.columns),
+        report.columns(result.model),
         _scores(result, task),
-        report.size(result.model.network),
+        report.front(result.model),
+        report.size(result.model),
         f"Wrote {' and '.join(filter(None, [arguments.out, arguments.plot]))}.",
     ]
     print(*sections, sep="\n\n")
@@ -58,8 +61,10 @@ def _read_task(arguments: Namespace) -> tuple[Task, int]:
     target = read_target(table, name)
     notify(target.notices)
     labelled = target.classes >= 0
+    table = table if labelled.all() else table.take(labelled)
     task = Task(
-        table=_inputs(table if labelled.all() else table.take(labelled), name, arguments),
+        table=_inputs(table, name, arguments),
+        groups=_groups(table, table.find(arguments.group)) if arguments.group else None,
         y=target.classes[labelled],
         labels=target.labels,
         target=name,
@@ -73,8 +78,9 @@ def _read_task(arguments: Namespace) -> tuple[Task, int]:
 def _inputs(table: Columns, target: str, arguments: Namespace) -> Columns:
     """The columns but for the target, with those typed that an option names."""
     asked: dict[str, str] = {}
-    for option in ("drop", "categorical", "numeric"):
-        for given in getattr(arguments, option):
+    for option in ("group", "drop", "categorical", "numeric"):
+        named = getattr(arguments, option) or []
+        for given in [named] if isinstance(named, str) else named:
             for name in table.matches(given) or [table.find(given)]:
                 if name == target:
                     raise ValueError(f"{quoted(name)} is the target; it cannot also be an input.")
@@ -84,6 +90,8 @@ def _inputs(table: Columns, target: str, arguments: Namespace) -> Columns:
     for name, option in asked.items():
         if option == "drop":
             columns[name] = Unusable("as asked")
+        elif option == "group":
+            columns[name] = Unusable("it names the groups")
         elif option == "numeric":
             columns[name] = replace(as_numbers(table, name), declared=True, insisted=True)
         else:
@@ -91,12 +99,22 @@ def _inputs(table: Columns, target: str, arguments: Namespace) -> Columns:
     return table.with_columns(columns)
 
 
+def _groups(table: Columns, name: str) -> np.ndarray:
+    column = words_as_written(table, name)
+    if np.any(column.codes < 0):
+        raise ValueError(f"{table.place(name, np.argmax(column.codes < 0))}: the group is missing.")
+    ranks = {word: rank for rank, word in enumerate(sorted(column.words))}
+    return column.spread([ranks[word] for word in column.words], -1)
+
+
 def _scores(result: Fit, task: Task) -> str:
     held = result.held
     if not held.any():
         return "No rows were held out, so accuracy was not measured."
-    predicted = result.model.predict(result.table.take(held))[0]
-    return report.held_out(task.labels, task.y[~held], task.y[held], predicted)
+    tally = report.Tally(result.model).add(result.table.take(held), task.y[held])
+    trained = np.bincount(task.y[~held], minlength=len(task.labels))
+    accuracy = tally.accuracy("Held-out accuracy", int(trained.argmax()), task.groups is not None)
+    return f"{accuracy}\n\n{tally.classes(trained)}"
 
 
 def _plot(result: Fit, task: Task, path: str) -> None:
@@ -104,9 +122,6 @@ def _plot(result: Fit, task: Task, path: str) -> None:
 
     parts = {"training rows": ~result.held, "held-out rows": result.held}
     samples = {
-        label: (np.vstack(list(result.model.inputs_of(result.table.take(rows)))), task.y[rows])
-        for label, rows in parts.items()
-        if rows.any()
+        k: (result.table.take(rows), task.y[rows]) for k, rows in parts.items() if rows.any()
     }
-    training = result.training
-    search_and_front(training.solution, training.path, training.network, samples).save(path)
+    search_and_front(result.solution, result.model, samples).save(path)

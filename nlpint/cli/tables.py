@@ -4,7 +4,6 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator, Sequence
 
-from ..model.encoding import used
 from ..model.fitted import Model
 from ..support.progress import stage
 from ..tabular.columns import Columns
@@ -44,9 +43,11 @@ def read_whole(file: TableFile, quiet: bool) -> Columns:
     return table
 
 
-def parts_for(model: Model, arguments: Namespace, title: str) -> Iterator[Columns]:
+def parts_for(
+    model: Model, arguments: Namespace, title: str, also: Sequence[str]
+) -> Iterator[Columns]:
     """A table that is read by a model's rules, in parts of bounded size."""
-    expected = [column.name for column in used(model.columns)]
+    expected = [*model.member.needed, *also]
     with open_table(arguments, expected, model.reading) as file:
         if not file.header.number:
             file.header = file.header._replace(names=_names_by_place(model, len(file.header.names)))

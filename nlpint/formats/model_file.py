@@ -8,7 +8,7 @@ import msgspec
 
 from ..lower.network import Network
 from ..model.encoding import CategoryColumn, Column, IgnoredColumn, NumberColumn
-from ..model.fitted import Model
+from ..model.fitted import Member, Model
 from ..support.files import FilePath
 from ..support.wording import quoted
 from ..tabular.rules import VERSION_1, Rules
@@ -31,6 +31,12 @@ class _Layers(msgspec.Struct):
         return Network(self.weights, self.biases)  # type: ignore[arg-type]
 
 
+class _Member(_Layers):
+    inputs: tuple[int, ...]
+    needed: tuple[str, ...]
+    accuracy: float | None
+
+
 class _Document(_Layers):
     target: str | None
     labels: tuple[str | int | float | bool, ...]
@@ -38,6 +44,8 @@ class _Document(_Layers):
     columns: list[dict[str, Any]]
     activation: Literal["relu"]
     reading: Rules = VERSION_1
+    inputs: tuple[int, ...] | None = None
+    front: tuple[_Member, ...] = ()
 
 
 def _layers(network: Network) -> dict[str, Any]:
@@ -57,6 +65,11 @@ def save_model(model: Model, path: FilePath) -> None:
         "columns": [{"kind": kinds[type(column)], **asdict(column)} for column in model.columns],
         "activation": model.network.activation,
         **_layers(model.network),
+        "inputs": model.member.inputs,
+        "front": [
+            {"inputs": m.inputs, "needed": m.needed, "accuracy": m.accuracy, **_layers(m.network)}
+            for m in model.front
+        ],
     }
     write_document(path, FORMAT, VERSION, content)
 
@@ -81,14 +94,9 @@ def _model(content: dict[str, Any]) -> Model:
         "'labels' must be two or more different values of one type",
     )
     _require(len({c.name for c in columns}) == len(columns), "two columns have the same name")
-    return Model(
-        columns,
-        document.network(),
-        labels,
-        document.target,
-        document.named_columns,
-        document.reading,
-    )
+    about = document.target, document.named_columns, document.reading, document.inputs
+    front = tuple(Member(m.network(), m.inputs, m.needed, m.accuracy) for m in document.front)
+    return Model(columns, document.network(), labels, *about, front)
 
 
 def _column(record: dict[str, Any]) -> Column:
@@ -98,6 +106,8 @@ def _column(record: dict[str, Any]) -> Column:
     if isinstance(column, NumberColumn):
         low, high, scale = column.low, column.high, column.scale
         finite = scale > 0 and all(map(math.isfinite, (column.centre, scale, (high - low) / scale)))
+        reach = max(high - column.origin, column.origin - low)
+        finite &= column.knee == 0 or 0 <= reach / 1e30 < column.knee < math.inf
         _require(finite and low <= high, f"the scaling of {what} is impossible")
     if isinstance(column, CategoryColumn):
         count = len(column.categories)

@@ -1,6 +1,6 @@
 """Driving the compiled kernels: training, losses and derivatives on checked data."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..arithmetic.sums import LANES, ordered_sum
+from ..arithmetic.tiles import BLOCK
 from ..support import checks
 from ..support.arrays import Array, Labels, aligned_zeros, frozen
 from . import definition
@@ -16,9 +17,11 @@ from .kernels.passes import gram_matrix
 from .kernels.tangents import run_tangents
 from .kernels.workspace import ACTIVATION_CODES, Workspace, make_workspace, pack
 from .network import Network, Trajectory, decide, from_theta, outputs_of_blocks
-from .protocol import Protocol
+from .protocol import STATED, Protocol
 
 WORK_PER_CALL = 1_000_000_000  # rows × parameters × steps: a fraction of a second between Ctrl-Cs
+BATCH = 2  # blocks of rows in a step of `anneal`
+_FREE_BIASES = replace(STATED, penalise_biases=False)
 
 
 class DivergenceError(ArithmeticError):
@@ -33,6 +36,8 @@ class Sample:
     y: Labels
     shares: Array
     n_classes: int
+    targets: Array | None = None
+    """What the outputs should be, if that is not certainty of `y`."""
 
     @classmethod
     def checked(
@@ -58,15 +63,27 @@ class Sample:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Packed blocks would double the size of a pickle, and lose their alignment.
-        return Sample, (self.X, self.y, self.shares, self.n_classes)
+        return Sample, (self.X, self.y, self.shares, self.n_classes, self.targets)
 
     def __len__(self) -> int:
         return len(self.y)
 
     @cached_property
     def blocks(self) -> Array:
-        targets = definition.targets(self.y, 1 if self.n_classes == 2 else self.n_classes)
-        return pack(self.X, np.ones((len(self), 1)), targets, self.shares[:, None])
+        return pack(self.X, np.ones((len(self), 1)), self.outputs(), self.shares[:, None])
+
+    def outputs(self) -> Array:
+        if self.targets is not None:
+            return self.targets
+        return definition.targets(self.y, 1 if self.n_classes == 2 else self.n_classes)
+
+    def take(self, rows: np.ndarray | slice) -> "Sample":
+        shares, targets = self.shares[rows], None if self.targets is None else self.targets[rows]
+        total = float(ordered_sum(shares)) or 1.0
+        return Sample(self.X[rows], self.y[rows], shares / total, self.n_classes, targets)
+
+    def with_inputs(self, inputs: Sequence[int]) -> "Sample":
+        return self if len(inputs) == self.X.shape[1] else replace(self, X=self.X[:, list(inputs)])
 
     def logits(self, net: Network) -> Array:
         return outputs_of_blocks(net, self.blocks, len(self))
@@ -102,11 +119,14 @@ def _new_adam(net: Network, protocol: Protocol, lam: float, alpha: float) -> Ada
         floor=float(protocol.clip),
         shift=float(protocol.log_shift),
         check_every=0,
+        batch=0,
+        cooling=0.0,
+        price=0.0,
     )
 
 
-def _stretches(sample: Sample, net: Network, steps: int) -> Iterator[tuple[int, int]]:
-    length = max(1, WORK_PER_CALL // (len(sample) * net.n_parameters))
+def _stretches(n_rows: int, net: Network, steps: int) -> Iterator[tuple[int, int]]:
+    length = max(1, WORK_PER_CALL // (n_rows * net.n_parameters))
     return ((start, min(start + length, steps)) for start in range(0, steps, length))
 
 
@@ -140,7 +160,7 @@ def train(
         check_every=protocol.check_every if stop_early else 0,
     )
     done = 0
-    for first, stop in _stretches(sample, start, steps):
+    for first, stop in _stretches(len(sample), start, steps):
         done = run_adam(work, sample.blocks, len(sample), code, adam, first, stop)
         if done < stop:
             break
@@ -155,6 +175,22 @@ def train(
         norm=frozen(np.append(np.sqrt(squares), net.norm)),
     )
     return replace(net, trajectory=trajectory)
+
+
+def anneal(
+    start: Network, sample: Sample, lam: float, alpha: float, steps: int, price: float = 0.0
+) -> Network:
+    """Train at a rate that falls from α to nothing, with free biases and a `price` on inputs.
+
+    A step sees only some of the rows, in turn, so they must be in random order.
+    """
+    code, batch = ACTIVATION_CODES[start.activation], BATCH * (len(sample.blocks) > BATCH)
+    work = make_workspace(start.theta, start.sizes, code)
+    adam = _new_adam(start, _FREE_BIASES, lam, alpha)
+    adam = adam._replace(batch=batch, cooling=alpha / max(steps, 1), price=float(price))
+    for first, stop in _stretches(batch * BLOCK or len(sample), start, steps):
+        run_adam(work, sample.blocks, len(sample), code, adam, first, stop)
+    return _result(start, work, adam, alpha)
 
 
 def gradient(net: Network, sample: Sample, protocol: Protocol, lam: float) -> Array:
@@ -191,7 +227,7 @@ def train_with_tangents(
     )
     states = _new_adam(start, protocol, 1.0, 0.0), _new_adam(start, protocol, 0.0, 1.0)
     arguments = work, sample.blocks, len(sample), code, adam, (by_lam, by_alpha), states, zeros
-    for first, stop in _stretches(sample, start, steps):
+    for first, stop in _stretches(len(sample), start, steps):
         run_tangents(*arguments, stop - first)
     return _result(start, work, adam, alpha), by_lam.theta, by_alpha.theta
 

@@ -4,9 +4,10 @@ A missing number and an unseen category both become zeros, which stand for the t
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from ..tabular.columns import Categories, Columns, Numbers, Unusable
 from ..tabular.parsing import as_numbers, words_as_written
 from ..tabular.spelling import category_key, commonest, group_spellings, is_missing
 from .notes import CLIPPED, MISSING, UNSEEN, Notes
+from .taming import choose_taming, tame
 
 # A value this many spreads outside the bulk of its column is pulled in to that distance.
 _FENCE = 10.0
@@ -37,6 +39,9 @@ class NumberColumn:
     missing_flag: bool
     unit: str | None = None
     """What was written beside the numbers, such as "%". A version-1 model does not know."""
+    origin: float = 0.0
+    knee: float = 0.0
+    """If positive, the clipped x is first replaced by `tame`((x − origin) / knee)."""
 
     @property
     def n_inputs(self) -> int:
@@ -50,6 +55,11 @@ class NumberColumn:
         notes.add(CLIPPED, table, name, (x < self.low) | (x > self.high))
         return x
 
+    @property
+    def _usual_size(self) -> float:
+        size = abs(self.centre) + self.scale
+        return abs(self.origin) + math.ldexp(self.knee, round(size)) if self.knee else size
+
     def _in_own_unit(self, given: Numbers, table: Columns, name: str, notes: Notes) -> Array:
         x, present = given.values, ~np.isnan(given.values)
         if self.unit is None or given.unit == self.unit:
@@ -59,21 +69,21 @@ class NumberColumn:
                 f"Column {quoted(name)} is in {quoted(given.unit)}, but the model was fitted on "
                 f"{quoted(self.unit)}. Convert it."
             )
-        if given.unit == "%" and abs(self.centre) + self.scale <= 1.5:
+        if given.unit == "%" and self._usual_size <= 1.5:
             notes.add("per cents, taken as fractions, as in the fit", table, name, present)
             return x / 100.0
         if given.unit:
             notes.add(f"in {quoted(given.unit)}, where the fit had no unit", table, name, present)
-        elif self.unit == "%" and abs(self.centre) > 1.5 and not np.any(np.abs(x) > 1.0):
+        elif self.unit == "%" and self._usual_size > 1.5 and not np.any(np.abs(x) > 1.0):
             notes.add("looks like a fraction, but is taken as a per cent", table, name, present)
         return x
 
-    def encode(self, x: Array) -> Array:
-        missing = np.isnan(x)
-        scaled = np.where(
-            missing, 0.0, (np.clip(x, self.low, self.high) - self.centre) / self.scale
-        )
-        return np.column_stack([scaled, missing][: self.n_inputs])
+    def encode(self, x: Array, parts: Sequence[int]) -> Array:
+        missing, x = np.isnan(x), np.clip(x, self.low, self.high)
+        if self.knee:
+            x = tame((x - self.origin) / self.knee)
+        scaled = np.where(missing, 0.0, (x - self.centre) / self.scale)
+        return np.column_stack([(scaled, 1.0 * missing)[part] for part in parts])
 
 
 @dataclass(frozen=True)
@@ -121,9 +131,9 @@ class CategoryColumn:
         notes.add(UNSEEN, table, name, given.spread([code is None for code in codes], False))
         return given.spread([-1 if code is None else code for code in codes], self.gap)
 
-    def encode(self, codes: np.ndarray) -> Array:
-        hot = codes[:, None] == np.arange(self.n_inputs)
-        return np.where(codes[:, None] < 0, 0.0, hot - np.array(self.shares[: self.n_inputs]))
+    def encode(self, codes: np.ndarray, parts: Sequence[int]) -> Array:
+        hot = codes[:, None] == np.array(parts)
+        return np.where(codes[:, None] < 0, 0.0, hot - np.take(self.shares, parts))
 
 
 @dataclass(frozen=True)
@@ -143,9 +153,35 @@ def used(columns: Sequence[Column]) -> list[UsedColumn]:
     return [column for column in columns if not isinstance(column, IgnoredColumn)]
 
 
-def encode(columns: Sequence[Column], table: Columns, notes: Notes | None = None) -> Array:
-    notes = notes or Notes()
-    return np.hstack([column.encode(column.read(table, notes)) for column in used(columns)])
+def input_places(columns: Sequence[UsedColumn]) -> list[tuple[int, int]]:
+    """For each input, its column, and which of that column's inputs it is."""
+    return [(j, part) for j, column in enumerate(columns) for part in range(column.n_inputs)]
+
+
+@dataclass(frozen=True, eq=False)
+class Encoded:
+    """One value for each cell. Categories are spelt out only for the rows that are asked for."""
+
+    columns: Sequence[UsedColumn]
+    values: dict[int, np.ndarray]
+
+    @classmethod
+    def of(
+        cls, columns: Sequence[UsedColumn], table: Columns, notes: Notes, names: Container[str] = ()
+    ) -> "Encoded":
+        """Read the columns of `names`, or else all."""
+        wanted = [j for j, column in enumerate(columns) if not names or column.name in names]
+        return cls(columns, {j: columns[j].read(table, notes) for j in wanted})
+
+    def matrix(self, rows: np.ndarray | slice, inputs: Sequence[int] | None = None) -> Array:
+        places = input_places(self.columns)
+        chosen = places if inputs is None else [places[k] for k in inputs]
+        return np.hstack(
+            [
+                self.columns[j].encode(self.values[j][rows], [part for _, part in parts])
+                for j, parts in groupby(chosen, key=lambda place: place[0])
+            ]
+        )
 
 
 def fit_columns(table: Columns) -> tuple[Column, ...]:
@@ -170,7 +206,6 @@ def fit_columns(table: Columns) -> tuple[Column, ...]:
         )
     remedy = "Leave out the columns with the most categories."
     limits.require_at_most(limits.INPUTS, n_inputs, "inputs (numbers and categories)", remedy)
-    limits.require_at_most(limits.ENCODED_CELLS, n_inputs * len(table), "rows × inputs", remedy)
     return tuple(columns)
 
 
@@ -194,6 +229,9 @@ def _fit_numbers(name: str, numbers: Array, unit: str) -> Column:
     low = max(first - _FENCE * (last - first), -limits.MAGNITUDE)
     high = min(last + _FENCE * (last - first), limits.MAGNITUDE)
     x = np.clip(x, low, high)
+    origin, knee = choose_taming(x)
+    if knee:
+        x = tame((x - origin) / knee)
 
     # Dividing by a power of two is exact, and keeps squares in range near 1e±300.
     exponent = math.frexp(max(-x[0], x[-1]))[1]
@@ -201,7 +239,9 @@ def _fit_numbers(name: str, numbers: Array, unit: str) -> Column:
     mean = math.fsum(x.tolist()) / len(x)
     deviation = math.sqrt(math.fsum(((x - mean) * (x - mean)).tolist()) / len(x))
     centre, scale = math.ldexp(mean, exponent), math.ldexp(deviation, exponent)
-    return NumberColumn(name, centre, scale or math.ulp(0.0), low, high, missing_flag, unit)
+    return NumberColumn(
+        name, centre, scale or math.ulp(0.0), low, high, missing_flag, unit, origin, knee
+    )
 
 
 def _fit_categories(name: str, column: Categories) -> Column:

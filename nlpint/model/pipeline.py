@@ -1,11 +1,14 @@
 """The one way from columns to a model. The command line and the estimator both take it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from typing import Any
 
 import numpy as np
 
 from ..support.wording import listed, quoted
+from ..tabular import limits
 from ..tabular.columns import Categories, Column, Columns, Unusable
 from ..tabular.notation import is_number
 from ..tabular.parsing import typed
@@ -13,11 +16,14 @@ from ..tabular.rules import Rules
 from ..tabular.screening import reason_against
 from ..tabular.spelling import group_spellings
 from ..tabular.target import Label
-from .encoding import encode, fit_columns, used
-from .fitted import Model
+from ..upper.solve import Solution
+from .encoding import Encoded, fit_columns, used
+from .fitted import Member, Model
 from .notes import Notes
-from .sampling import stratified_part
-from .training import Options, Training, train
+from .sampling import held_out, shuffled
+from .training import Options, Rows, train
+
+_ENOUGH_TO_TELL = 20_000
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -30,13 +36,16 @@ class Task:
     named_columns: bool = True
     reading: Rules = field(default_factory=Rules)
     class_weight: str | Mapping[int, float] | None = None
+    sample_weight: np.ndarray | None = None
+    groups: np.ndarray | None = None
+    """A whole number for each row."""
     holdout: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
 class Fit:
     model: Model
-    training: Training
+    solution: Solution
     table: Columns
     """Typed."""
     held: np.ndarray
@@ -46,24 +55,60 @@ class Fit:
 
 
 def fit(task: Task, options: Options) -> Fit:
-    table = screened(task.table)
-    held = stratified_part(task.y, task.holdout, options.seed)
-    seen, y, notes = table.take(~held), task.y[~held], Notes()
-    columns = fit_columns(seen)
-    notices = [line for column in used(columns) for line in _about_words(table, column.name)]
-    for column in used(columns):
-        column.read(table, notes)
-    training = train(encode(columns, seen), y, _class_weights(task, y)[y], options)
-    model = Model(
-        columns, training.network, task.labels, task.target, task.named_columns, task.reading
+    if task.groups is not None and len(np.unique(task.groups)) < 2 + bool(task.holdout):
+        raise ValueError("There are too few groups to keep some apart: at least three are needed.")
+    table, notes = screened(task.table), Notes()
+    held = held_out(task.y, task.groups, task.holdout, options.seed)
+    seen, weights = _repeated(np.flatnonzero(~held), task.sample_weight)
+    columns = fit_columns(table.take(seen))
+    encoded = Encoded.of(used(columns), table, notes)
+
+    groups = [] if task.groups is None else [task.groups[seen]]
+    cells = (values[seen] for values in encoded.values.values())
+    order = shuffled(chain(cells, [task.y[seen], weights], groups), options.seed)
+    y = task.y[seen][order]
+    weights = weights[order] * _class_weights(task, y, weights[order])[y]
+    rows = Rows(
+        encoded, seen[order], y, weights, groups[0][order] if groups else None, len(task.labels)
     )
+    front, best, solution = train(rows, options)
+
+    about = task.labels, task.target, task.named_columns, task.reading
+    model = Model(columns, best.network, *about, best.inputs, front)
+    if held.any():
+        model = replace(model, front=_scored(model, table.take(held), task.y[held]))
+    notices = [line for column in used(columns) for line in _about_words(table, column.name)]
     warnings = []
-    if np.ptp(model.predict(seen)[0]) == 0:
+    if np.ptp(model.predict(table.take(rows.order[:_ENOUGH_TO_TELL]))[0]) == 0:
         warnings.append(
             "The model gives every row the same class: the columns say too little about the "
             "target. If a class is rare, try balanced class weights."
         )
-    return Fit(model, training, table, held, [*notices, *notes.lines()], warnings)
+    return Fit(model, solution, table, held, [*notices, *notes.lines()], warnings)
+
+
+def _repeated(rows: np.ndarray, weights: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+    """Whole weights count rows, as in scikit-learn. Any others only weigh the loss."""
+    if weights is None:
+        return rows, np.ones(len(rows))
+    weights = weights[rows]
+    if (
+        np.all(weights == np.floor(weights))
+        and weights.max() < 1e9
+        and weights.sum() <= limits.ROWS
+    ):
+        rows = np.repeat(rows, weights.astype(np.int64))
+        return rows, np.ones(len(rows))
+    return rows[weights > 0], weights[weights > 0] / weights.max()
+
+
+def _scored(model: Model, table: Columns, y: np.ndarray) -> tuple[Member, ...]:
+    alone = replace(model, front=())
+    rights = [alone.with_member(each).predict(table)[0] == y for each in model.front]
+    return tuple(
+        each._replace(accuracy=np.count_nonzero(right) / len(y))
+        for each, right in zip(model.front, rights, strict=True)
+    )
 
 
 def screened(table: Columns) -> Columns:
@@ -95,9 +140,13 @@ def _about_words(table: Columns, name: str) -> list[str]:
     return lines
 
 
-def _class_weights(task: Task, y: np.ndarray) -> np.ndarray:
-    if task.class_weight is None:
-        return np.ones(len(task.labels))
-    from sklearn.utils.class_weight import compute_class_weight  # slow to import
+def _class_weights(task: Task, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    result = np.ones(len(task.labels))
+    if task.class_weight is not None:
+        from sklearn.utils.class_weight import compute_class_weight  # slow to import
 
-    return compute_class_weight(task.class_weight, classes=np.arange(len(task.labels)), y=y)
+        present = np.unique(y)
+        asked: Any = task.class_weight
+        asked = asked if isinstance(asked, str) else {k: asked[k] for k in present}
+        result[present] = compute_class_weight(asked, classes=present, y=y, sample_weight=weights)
+    return result

@@ -1,18 +1,25 @@
 """What a fit or a prediction tells its user, as plain text."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from ..lower.network import Network
+from ..lower.network import decide
 from ..support.wording import aligned, counted, listed, printable, quoted
-from ..tabular.target import Label
+from ..tabular.columns import Columns
 from .encoding import CategoryColumn, Column, IgnoredColumn
+from .fitted import Model
+from .notes import Notes
 
 
-def columns(fitted: Sequence[Column]) -> str:
-    rows = [(printable(column.name, 32), *_reading(column)) for column in fitted]
-    return aligned([("Column", "Read as", ""), *rows], "<<<")
+def columns(model: Model) -> str:
+    ranks = {name: str(rank) for rank, name in enumerate(model.member.needed, 1)}
+    rows = []
+    for column in model.columns:
+        kind, detail = _reading(column)
+        if not isinstance(column, IgnoredColumn) and column.name not in ranks:
+            detail = "not needed"
+        rank = ranks.get(column.name, "") if model.front else ""
+        rows.append((printable(column.name, 32), rank, kind, detail))
+    return aligned([("Column", "Rank" * bool(model.front), "Read as", ""), *rows], "<><<")
 
 
 def _reading(column: Column) -> tuple[str, str]:
@@ -24,15 +31,32 @@ def _reading(column: Column) -> tuple[str, str]:
             ", or missing" if None in column.categories else ""
         )
     flag = "; flagged where missing" if column.missing_flag else ""
-    return "numbers", f"{column.centre:.4g} ± {column.scale:.3g}{flag}"
+    usual = "skewed, and tamed" if column.knee else f"{column.centre:.4g} ± {column.scale:.3g}"
+    return "numbers", usual + flag
 
 
-def size(network: Network) -> str:
-    count = network.n_parameters
+def size(model: Model) -> str:
+    count, (flash, ram, products) = model.network.n_parameters, model.footprint()
     return (
-        f"Widths {network.widths}: {count:,} parameters, "
-        f"{8 * count:,} bytes in double or {4 * count:,} in float."
+        f"Widths {model.network.widths}: {count:,} parameters, "
+        f"{8 * count:,} bytes in double or {4 * count:,} in float.\n"
+        f"As int8 on a Cortex-M0: {flash:,} bytes of flash with the code, {ram:,} of stack, "
+        f"{products:,} multiply-adds."
     )
+
+
+def front(model: Model) -> str:
+    rows = [
+        (
+            f"{each.network.n_parameters:,}",
+            f"{model.footprint(each).flash:,}",
+            str(len(each.needed)),
+            "-" if each.accuracy is None else f"{each.accuracy:.1%}",
+            "<- chosen" * (each is model.member),
+        )
+        for each in model.front
+    ]
+    return aligned([("Parameters", "Flash", "Columns", "Held out", ""), *rows], ">>>><")
 
 
 def _wilson_interval(right: int, total: int) -> tuple[float, float]:
@@ -41,31 +65,63 @@ def _wilson_interval(right: int, total: int) -> tuple[float, float]:
     return binomtest(right, total).proportion_ci(method="wilson")
 
 
-def held_out(
-    labels: Sequence[Label], trained: np.ndarray, true: np.ndarray, predicted: np.ndarray
-) -> str:
-    """Accuracy beside the majority-class rate, then each class's recall and precision."""
-    seen, actual, claimed, hits = (
-        np.bincount(classes, minlength=len(labels)).tolist()
-        for classes in (trained, true, predicted, true[true == predicted])
-    )
-    right, majority = sum(hits), int(np.argmax(seen))
-    low, high = _wilson_interval(right, len(true))
-    baseline = actual[majority] / len(true)
-    lines = [
-        f"Held-out accuracy    {right / len(true):6.1%}  "
-        f"({right:,} of {counted(len(true), 'row')}; 95% interval {low:.1%} to {high:.1%})",
-        f"Majority-class rate  {baseline:6.1%}  (always answering {quoted(labels[majority])})",
-    ]
-    if low <= baseline:
-        lines.append("These rows do not show that the model beats that answer.")
+def _rate(part: int, whole: int) -> str:
+    return f"{part / whole:.1%}" if whole else "-"
 
-    def rate(part: int, whole: int) -> str:
-        return f"{part / whole:.1%}" if whole else "-"
 
-    rows = [
-        (printable(label, 44), f"{n:,}", f"{m:,}", rate(hit, m), rate(hit, said))
-        for label, n, m, said, hit in zip(labels, seen, actual, claimed, hits, strict=True)
-    ]
-    heading = ("Class", "Trained on", "Held out", "Recall", "Precision")
-    return "\n".join(lines) + "\n\n" + aligned([heading, *rows], "<>>>>")
+class Tally:
+    """How a model, and its integer export, have labelled some rows."""
+
+    def __init__(self, model: Model) -> None:
+        self.model, self.integer_right = model, 0
+        self.confusion = np.zeros((len(model.labels),) * 2, np.int64)  # true by predicted
+
+    def add(self, table: Columns, y: np.ndarray, notes: Notes | None = None) -> "Tally":
+        np.add.at(self.confusion, (y, self.model.predict(table, notes)[0]), 1)
+        logits = self.model.integers.logits(self.model.integer_rows(table))
+        self.integer_right += int(np.count_nonzero(decide(logits) == y))
+        return self
+
+    def accuracy(self, title: str, majority: int, grouped: bool = False) -> str:
+        """Beside the rate of always answering with the class `majority`."""
+        right, total = int(self.confusion.trace()), int(self.confusion.sum())
+        low, high = _wilson_interval(right, total)
+        baseline, answer = self.confusion[majority].sum() / total, self.model.labels[majority]
+        interval = f"{right:,} of {counted(total, 'row')}; 95% interval {low:.1%} to {high:.1%}"
+        rows = [
+            (title, _rate(right, total), f"({interval})"),
+            ("The same, as int8", _rate(self.integer_right, total), ""),
+            ("Majority-class rate", f"{baseline:.1%}", f"(always answering {quoted(answer)})"),
+        ]
+        lines = [aligned(rows, "<><")]
+        if grouped:
+            lines.append(
+                "The interval treats rows as independent: for new groups it is too narrow."
+            )
+        if low <= baseline:
+            lines.append("These rows do not show that the model beats that answer.")
+        return "\n".join(lines)
+
+    def classes(self, trained: np.ndarray | None = None) -> str:
+        """Each class's recall and precision, after how many rows it was `trained` on."""
+        counts = {"Rows": self.confusion.sum(axis=1)}
+        if trained is not None:
+            counts = {"Trained on": trained, "Held out": counts["Rows"]}
+        rows = [
+            (
+                printable(label, 44),
+                *(f"{each[k]:,}" for each in counts.values()),
+                _rate(self.confusion[k, k], self.confusion[k].sum()),
+                _rate(self.confusion[k, k], self.confusion[:, k].sum()),
+            )
+            for k, label in enumerate(self.model.labels)
+        ]
+        heading = ("Class", *counts, "Recall", "Precision")
+        return aligned([heading, *rows], "<" + ">" * (len(heading) - 1))
+
+    def matrix(self) -> str:
+        names = [printable(label, 12) for label in self.model.labels]
+        if len(set(names)) < len(names):
+            names = [f"{k + 1}: {printable(label, 9)}" for k, label in enumerate(self.model.labels)]
+        rows = [(n, *map("{:,}".format, row)) for n, row in zip(names, self.confusion, strict=True)]
+        return aligned([("True \\ predicted", *names), *rows], "<" + ">" * len(names))

@@ -1,6 +1,10 @@
-"""Choosing rows so that every class keeps its share."""
+"""Choosing rows so that every class keeps its share, and no group is split."""
+
+from collections.abc import Iterable
 
 import numpy as np
+
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def stratified_part(y: np.ndarray, fraction: float, seed: int, *, least: int = 0) -> np.ndarray:
@@ -14,3 +18,42 @@ def stratified_part(y: np.ndarray, fraction: float, seed: int, *, least: int = 0
         size = max(min(round(fraction * count), count - 1), least)
         part[order[y[order] == k][:size]] = True
     return part
+
+
+def folds_of(y: np.ndarray, groups: np.ndarray | None, count: int, seed: int) -> np.ndarray:
+    """Each row's fold, for rows in random order.
+
+    scikit-learn's StratifiedGroupKFold decides by sums whose last bits depend on the CPU.
+    """
+    if groups is None:
+        folds = np.empty(len(y), np.int64)
+        folds[np.argsort(y, kind="stable")] = np.arange(len(y)) % count
+        return folds
+    groups = np.unique(groups, return_inverse=True)[1]
+    tallies = np.zeros((groups.max() + 1, y.max() + 1), np.int64)
+    np.add.at(tallies, (groups, y), 1)
+    order = np.random.RandomState(seed).permutation(len(tallies))
+    filled, homes = np.zeros((count, tallies.shape[1]), np.int64), np.empty(len(tallies), np.int64)
+    for group in order[np.argsort(-tallies[order].sum(axis=1), kind="stable")]:
+        # Each joins the fold that has the fewest rows of its classes, then the fewest in all.
+        homes[group] = np.lexsort([filled.sum(axis=1), filled @ tallies[group]])[0]
+        filled[homes[group]] += tallies[group]
+    return homes[groups]
+
+
+def held_out(y: np.ndarray, groups: np.ndarray | None, fraction: float, seed: int) -> np.ndarray:
+    """A mask of about `fraction` of the rows."""
+    if groups is None or not fraction:
+        return stratified_part(y, fraction, seed)
+    count = min(round(1 / fraction), len(np.unique(groups)))
+    return folds_of(y, groups, count, seed) == count - 1
+
+
+def shuffled(columns: Iterable[np.ndarray], seed: int) -> np.ndarray:
+    """A random order of the rows that depends on what they hold, and not on how they came."""
+    keys = np.zeros(1, np.uint64)
+    for column in columns:
+        values = np.asarray(column, np.float64)
+        keys = (keys ^ np.where(np.isnan(values), np.inf, values + 0.0).view(np.uint64)) * _MIXER
+        keys ^= keys >> np.uint64(29)
+    return np.argsort(keys, kind="stable")[np.random.RandomState(seed).permutation(len(keys))]

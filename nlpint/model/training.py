@@ -1,154 +1,224 @@
-"""From encoded rows to a tiny network: search over λ, α and the widths, train, shrink."""
+"""From encoded rows to a front of small networks: search, teach, then cut down."""
 
-import warnings
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from ..integer.shrinking import shrinking_path
-from ..lower.network import Network, count_parameters
+from ..integer.candidates import Candidate, Program, Size, n_parameters, pareto
+from ..integer.compensation import ready_for_rounding
+from ..integer.footprint import footprint
+from ..integer.moves import PRUNING_ROWS, Limit, LocalSearch, descend, rungs
+from ..integer.pruning import without_idle_inputs
+from ..integer.teaching import taught
+from ..lower import engine
+from ..lower.engine import Sample
+from ..lower.network import Network, initial_network, layer_sizes
 from ..support.checks import check_integer
 from ..support.progress import stage
-from ..upper.parallel import check_jobs
-from ..upper.problem import Problem
-from ..upper.solve import Solution, TrivialNetworkWarning, solve
-from .sampling import stratified_part
+from ..upper.parallel import Workers, check_jobs
+from ..upper.solve import Solution
+from .choosing import chosen, ranked_columns, within_columns
+from .device import taps_of
+from .encoding import Encoded, input_places
+from .fitted import Member
+from .halving import fewer_inputs
+from .sampling import folds_of, stratified_part
+from .search import FOLDS, CrossValidated, search, steps_for
 
 BUDGET = 14
-_WIDTHS = ((8, 4), (16, 8), (32, 16))
-_RANGES = ((1e-4, 3e-2), (3e-3, 5e-2))
-_FIRST_TRIED = (2e-2, 3e-2)
-VALIDATION_SHARE = 0.25
-EPOCHS = 600
-POLISHING_RATE = 1e-2
-# Rows × parameters that the search and the shrinking may work on; larger tables are sampled.
-SEARCH_WORK = 3_000_000
-SHRINKING_WORK = 10_000_000
+MOST_CELLS = 10_000_000  # rows × inputs held at once; a larger table is sampled, then streamed
 FEWEST_SAMPLED_OF_A_CLASS = 20
+SCORING_ROWS = 4000
+TRUST, PUPIL_RATE, PUPIL_PRICE = 0.5, 0.02, 0.3
+THRIFT_WITHIN_A_LIMIT = 0.25  # whoever gives a limit has said what is small enough
+ROUNDS = 2
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
     max_parameters: int | None = None
+    max_columns: int | None = None
+    max_bytes: int | None = None
     budget: int = BUDGET
-    n_jobs: int = 1
+    n_jobs: int | None = 1
     seed: int = 0
     verbose: bool = False
 
     def __post_init__(self) -> None:
-        if self.max_parameters is not None:
-            check_integer("max_parameters", self.max_parameters, 1)
+        for name in ("max_parameters", "max_columns", "max_bytes"):
+            if getattr(self, name) is not None:
+                check_integer(name, getattr(self, name), 1)
         check_integer("budget", self.budget, 1)
         check_integer("the seed (random_state)", self.seed, 0, 2**32 - 1)
         check_jobs(self.n_jobs)
 
 
-@dataclass(frozen=True, eq=False)
-class Training:
-    network: Network
+class Training(NamedTuple):
+    front: tuple[Member, ...]
+    chosen: Member
     solution: Solution
-    path: tuple[Network, ...]
 
 
 @dataclass(frozen=True, eq=False)
-class _Rows:
-    X: np.ndarray
+class Rows:
+    encoded: Encoded
+    order: np.ndarray
+    """The rows of `encoded` to train on, shuffled. The other arrays are in this order."""
     y: np.ndarray
     weights: np.ndarray
+    groups: np.ndarray | None
+    n_classes: int
 
-    def size(self, widths: tuple[int, int]) -> int:
-        return count_parameters(widths, n_inputs=self.X.shape[1], n_classes=int(self.y.max()) + 1)
-
-    def problem(self, **settings: Any) -> Problem:
-        return Problem(self.X, self.y, sample_weight=self.weights, **settings)
-
-    def take(self, mask: np.ndarray) -> "_Rows":
-        return _Rows(self.X[mask], self.y[mask], self.weights[mask])
-
-    def sample(self, count: int, seed: int) -> "_Rows":
-        """About `count` rows, reweighted so that each class keeps its share of the loss."""
-        if count >= len(self.y):
-            return self
-        mask = stratified_part(self.y, count / len(self.y), seed, least=FEWEST_SAMPLED_OF_A_CLASS)
-        y = self.y[mask]
-        return _Rows(
-            self.X[mask], y, self.weights[mask] * (np.bincount(self.y) / np.bincount(y))[y]
-        )
+    def sample(self, places: np.ndarray, inputs: tuple[int, ...] | None = None) -> Sample:
+        """Reweighted, so that each class keeps its share of the loss."""
+        y, counts = self.y[places], np.bincount(self.y)
+        weights = self.weights[places] * (counts[y] / np.bincount(y)[y])
+        X = self.encoded.matrix(self.order[places], inputs)
+        return Sample(X, y, weights, self.n_classes).take(slice(None))
 
 
-def train(X: np.ndarray, y: np.ndarray, weights: np.ndarray, options: Options) -> Training:
-    rows = _Rows(X, y, weights)
-    if options.max_parameters is not None and options.max_parameters < rows.size((1, 1)):
-        raise ValueError(
-            f"No network fits {options.max_parameters} parameters: for these {X.shape[1]} inputs "
-            f"the smallest has {rows.size((1, 1))}. Raise the limit, or leave out columns."
-        )
-    searched = rows.sample(max(SEARCH_WORK // rows.size(_WIDTHS[-1]), 1_000), options.seed)
-    solution = _search(searched, options)
+def _limits(rows: Rows, options: Options) -> list[Limit]:
+    """Refuses a limit that no network can meet."""
+    taps, smallest = taps_of(rows.encoded.columns), layer_sizes((1, 1), 1, rows.n_classes)
 
-    def lam_for(part: _Rows) -> float:
-        # The penalty stands for a prior, whose weight against the data falls as 1/m.
-        return solution.lam * (len(searched.y) / len(part.y))
+    def flash(each: Candidate) -> int:
+        return footprint(each.network.sizes, [taps[k] for k in each.inputs]).flash
 
-    sample = rows.sample(max(SHRINKING_WORK // rows.size(solution.widths), 4_000), options.seed)
-    problem, lam = sample.problem(widths=solution.widths, seed=options.seed), lam_for(sample)
-    with stage("Training and shrinking", 2, options.verbose) as advance:
-        wide = problem.retrain(lam, solution.alpha, epochs=EPOCHS)
-        advance()
-        steps = shrinking_path(
-            wide, sample.X, sample.y, lam=lam, sample_weight=sample.weights
-        ).steps
-    path = [step.network for step in steps]
-    chosen = _choose_size(path, problem, lam, options.max_parameters or _default_cap(path, problem))
-    if sample is not rows:
-        with stage("Training on all rows", 1, options.verbose):
-            path[chosen] = rows.problem().retrain(
-                lam_for(rows), POLISHING_RATE, start=path[chosen], epochs=EPOCHS
+    least_bytes = min(footprint(smallest, [tap]).flash for tap in taps)
+    sizes: list[tuple[str, Size, int | None, int]] = [
+        ("parameters", n_parameters, options.max_parameters, 4 + 2 * smallest[3]),
+        ("bytes", flash, options.max_bytes, least_bytes),
+    ]
+    for name, _, limit, least in sizes:
+        if limit is not None and limit < least:
+            raise ValueError(
+                f"No network fits {limit:,} {name}: for this table the smallest has {least:,}. "
+                "Raise the limit."
             )
-    return Training(path[chosen], solution, tuple(path))
+    return [(size, limit) for _, size, limit, _ in sizes if limit is not None]
 
 
-def _default_cap(path: list[Network], problem: Problem) -> int:
-    """The size of one hidden layer of 10 units (25 for many classes), unless plainly too small."""
-    n_inputs, _, _, n_outputs = path[0].sizes
-    cap = (10 if n_outputs < 10 else 25) * (n_inputs + 1 + n_outputs)
-    errors = [problem.bce(net) for net in path]
-    capped = min(e for e, net in zip(errors, path, strict=True) if net.n_parameters <= cap)
-    return cap if capped <= min(errors) + max(0.02, 0.25 * min(errors)) else path[0].n_parameters
+def train(rows: Rows, options: Options) -> Training:
+    limits = _limits(rows, options)
+    owners = np.array([column for column, _ in input_places(rows.encoded.columns)])
+    places, fraction = np.arange(len(rows.y)), MOST_CELLS / (len(owners) * len(rows.y))
+    if fraction < 1:
+        least = FEWEST_SAMPLED_OF_A_CLASS
+        places = places[stratified_part(rows.y, fraction, options.seed, least=least)]
+    sample = rows.sample(places)
+    solution, kept = _search(sample, None if rows.groups is None else rows.groups[places], options)
 
+    def fitting(found: list[Candidate]) -> list[Candidate]:
+        return pareto(c for c in found if all(size(c) <= limit for size, limit in limits))
 
-def _choose_size(path: list[Network], problem: Problem, lam: float, cap: int) -> int:
-    """The last network under the cap whose L_λ is close to the best there.
-
-    The cross-entropy alone would not do: it stays near zero while the margins are given away.
-    """
-    sizes = np.array([net.n_parameters for net in path])
-    losses = np.where(sizes <= cap, [problem.loss(net, lam) for net in path], np.inf)
-    return int(np.flatnonzero(losses <= losses.min() + max(0.002, 0.02 * losses.min()))[-1])
-
-
-def _search(rows: _Rows, options: Options) -> Solution:
-    """Algorithm 1, with f measured on rows that its training does not see."""
-    held = stratified_part(rows.y, VALIDATION_SHARE, options.seed)
-    inner, outer = rows.take(~held), rows.take(held)
-    problem = inner.problem(
-        gamma=min(1e-3, 0.5 / len(rows.y)),
-        seed=options.seed,
-        box=_RANGES,
-        validation=(outer.X, outer.y, outer.weights) if outer.weights.any() else None,
-    )
-    total = options.budget * len(_WIDTHS)
+    total = rungs(solution.problem.initial.n_parameters) + 2 + ROUNDS
     with (
-        stage("Searching λ, α and the widths", total, options.verbose) as advance,
-        # Columns that say nothing are the data's fault, and γ is not the user's to lower.
-        warnings.catch_warnings(action="ignore", category=TrivialNetworkWarning),
+        stage("Removing units and columns", total, options.verbose) as advance,
+        Workers(options.n_jobs, share_memory=True) as workers,
     ):
-        return solve(
-            problem,
-            architectures=_WIDTHS,
-            budget=options.budget,
-            n_jobs=options.n_jobs,
-            start=_FIRST_TRIED,
-            on_evaluation=advance,
+        program, wide = _teach(solution, sample, kept, workers)
+        few = program.sample.take(slice(PRUNING_ROWS))
+        wide = program.trained(without_idle_inputs(wide, few))
+        if options.max_columns is not None:
+            wide = within_columns(program, wide, few, owners, options.max_columns)
+        advance(steps=2)
+        found = descend(program, wide, limits, workers, advance)
+        if not fitting(found):
+            found += _on_one_input(program, fitting, len(owners))
+        thrift = THRIFT_WITHIN_A_LIMIT if limits else 1.0
+        local = LocalSearch(program, options.seed, workers)
+        for _ in range(ROUNDS):
+            if (best := chosen(fitting(found), len(sample), thrift)).size < 2000:
+                found += local.round([best], limits)
+            advance()
+    best = chosen(fitting(found), len(sample), thrift)
+    if fraction < 1:
+        polished = best._replace(network=_streamed(program, best, rows, len(sample), options))
+        found, best = [polished if each is best else each for each in found], polished
+
+    taps = taps_of(rows.encoded.columns)
+
+    def member(each: Candidate) -> Member:
+        order = ranked_columns(each, few, owners)
+        net = ready_for_rounding(
+            each.network, [taps[k] for k in each.inputs], program.scoring.with_inputs(each.inputs)
         )
+        return Member(net, each.inputs, tuple(rows.encoded.columns[j].name for j in order))
+
+    front = sorted({id(c): c for c in (*pareto(found), *fitting(found))}.values(), key=n_parameters)
+    members = tuple(map(member, front))
+    return Training(members, members[[each is best for each in front].index(True)], solution)
+
+
+def _search(
+    sample: Sample, groups: np.ndarray | None, options: Options
+) -> tuple[Solution, tuple[int, ...]]:
+    """Return the best settings, and the inputs that they are for."""
+    widths = (32, 16) if sample.n_classes <= 20 else (64, 32)
+    folds = folds_of(sample.y, groups, FOLDS, options.seed)
+    problem = CrossValidated(sample, folds, widths, options.seed)
+
+    def searched(title: str, problem: CrossValidated) -> Solution:
+        with (
+            stage(title, options.budget, options.verbose) as advance,
+            Workers(options.n_jobs) as pool,
+        ):
+            return search(problem, options.budget, pool, advance)
+
+    solution = searched("Searching λ, α and the widths", problem)
+    with Workers(options.n_jobs, share_memory=True) as workers:
+        inputs = fewer_inputs(solution, workers)
+    if inputs is None:
+        return solution, tuple(range(sample.X.shape[1]))
+    return searched("Searching on fewer inputs", problem.on_inputs(inputs)), inputs
+
+
+def _teach(
+    solution: Solution, sample: Sample, inputs: tuple[int, ...], workers: Workers
+) -> tuple[Program, Candidate]:
+    """Return the pupils' program, and the first of them: one of the two teachers."""
+    problem = solution.problem
+    assert isinstance(problem, CrossValidated)
+    twins = [(problem.replace(seed=(problem.seed + k) % 2**32),) for k in range(2)]
+    teachers = workers.map(lambda each: each.train(solution.lam, solution.alpha), twins)
+    lesson = replace(sample, targets=taught(problem.training, teachers, TRUST).targets)
+    program = Program(
+        sample=lesson,
+        scoring=lesson.take(slice(SCORING_ROWS)),
+        gamma=solution.lam / 2,
+        lam=solution.lam,
+        alpha=PUPIL_RATE,
+        steps=problem.steps,
+        price=PUPIL_PRICE * problem.price,
+    )
+    return program, Candidate(teachers[0], inputs)
+
+
+def _on_one_input(
+    program: Program, fitting: Callable[[list[Candidate]], object], n_inputs: int
+) -> list[Candidate]:
+    """The very least budgets leave room only for an input of the cheapest kind."""
+    one = np.ones((1, 1))
+    start = initial_network((1, 1), n_inputs=1, n_classes=program.sample.n_classes)
+    start = Network([0.1 * one, one, start.weights[2]], [one[0], one[0], start.biases[2]])
+    cheap = [Candidate(start, (k,)) for k in range(n_inputs)]
+    return [program.trained(each) for each in cheap if fitting([each])]
+
+
+def _streamed(
+    program: Program, each: Candidate, rows: Rows, seen: int, options: Options
+) -> Network:
+    """Train on all the rows, as many at a time as memory allows, ever more gently."""
+    count = -(-len(rows.y) * len(each.inputs) // MOST_CELLS)
+    net, share = each.network, seen / len(rows.y)
+    steps = steps_for(len(rows.y), each.size) // count + 50
+    with stage("Training on all rows", count, options.verbose) as advance:
+        for k, places in enumerate(np.array_split(np.arange(len(rows.y)), count)):
+            rate = program.alpha * (count - k) / (2 * count)
+            net = engine.anneal(
+                net, rows.sample(places, each.inputs), share * program.lam, rate, steps
+            )
+            advance()
+    return net

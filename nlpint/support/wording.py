@@ -1,6 +1,7 @@
 """Putting users' text and numbers into messages and plain-text tables."""
 
 from collections.abc import Sequence
+from typing import Any
 
 
 def printable(text: object, width: int = 60) -> str:
@@ -28,3 +29,10 @@ def aligned(rows: Sequence[Sequence[str]], alignments: str, *, ruled: bool = Fal
     lines = [rows[0], *[["-" * width for width in widths]] * ruled, *rows[1:]]
     specs = [f"{alignment}{width}" for alignment, width in zip(alignments, widths, strict=True)]
     return "\n".join("  ".join(map(format, line, specs)).rstrip() for line in lines)
+
+
+class Page(str):
+    """Text that a notebook shows as it would be printed."""
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))

@@ -9,6 +9,7 @@ from sklearn.utils import check_array
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
+from ..support.checks import check_sample_weight
 from ..support.wording import counted
 from .frames import to_pandas
 from .target import check_class_count
@@ -59,3 +60,23 @@ def classes_of(y: Any) -> tuple[np.ndarray, np.ndarray, str | None]:
     classes, positions = np.unique(labels, return_inverse=True)
     check_class_count(len(classes), "y")
     return classes, positions, name
+
+
+def weights_of(sample_weight: Any, positions: np.ndarray) -> np.ndarray | None:
+    if sample_weight is None:
+        return None
+    given = np.asarray(to_pandas(sample_weight))
+    given = np.full(len(positions), given) if given.ndim == 0 else given
+    check_sample_weight(given, len(positions))
+    weights = given.astype(np.float64).ravel()
+    check_class_count(len(np.unique(positions[weights > 0])), "y, where sample_weight is not zero,")
+    return weights
+
+
+def groups_of(groups: Any, n_rows: int) -> np.ndarray | None:
+    if groups is None:
+        return None
+    codes = pd.factorize(column_or_1d(to_pandas(groups)), sort=True)[0]
+    if len(codes) != n_rows or codes.min() < 0:
+        raise ValueError(f"groups must have a value for each of the {n_rows} rows, none missing.")
+    return codes

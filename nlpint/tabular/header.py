@@ -99,6 +99,8 @@ def _has_row_names(rows: list[Row], width: int) -> bool:
 def _holds_units(row: Row, below: list[Row]) -> bool:
     """No cell is a number or recurs down its column, and some word stands over numbers."""
     said = {j: cell for j, cell in enumerate(row) if not is_missing(cell)}
+    if not said:  # a dash stands for "no unit", unless dashes are this table's gaps
+        return "-" in row and not any("-" in other for other in below)
     columns = {j: _column(below, j) for j in said}
     if any(is_number(cell, any_unit=True) and cell != "1/s" for cell in said.values()):
         return False

@@ -8,7 +8,6 @@ CELLS = 50_000_000
 CLASSES = 100
 CATEGORIES = 1_000
 INPUTS = 5_000
-ENCODED_CELLS = 200_000_000
 # The difference of two such numbers is still finite.
 MAGNITUDE = 1e307
 

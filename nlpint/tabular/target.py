@@ -1,5 +1,6 @@
 """Reading the target column of a file as classes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,8 +8,8 @@ import numpy as np
 from ..support.wording import counted, listed, quoted
 from . import limits, notation
 from .columns import Columns
-from .parsing import as_categories
-from .spelling import commonest, group_spellings, is_missing
+from .parsing import as_categories, words_as_written
+from .spelling import category_key, commonest, group_spellings, is_missing
 
 Label = str | int | float | bool
 
@@ -71,6 +72,24 @@ def read_target(table: Columns, name: str) -> Target:
         for k in single
     ]
     return Target(tuple(labels), classes, tuple(notices))
+
+
+def label_places(table: Columns, name: str, labels: Sequence[Label]) -> np.ndarray:
+    """Each row's position among a model's labels, or −1 where it has none."""
+    column, texts = words_as_written(table, name), list(map(str, labels))
+    known = {category_key(text): k for k, text in enumerate(texts)}
+    if all(isinstance(label, bool) for label in labels):
+        known |= {str(int(label)): k for k, label in enumerate(labels)}
+    known |= {text: k for k, text in enumerate(texts)}
+    places = [known.get(word, known.get(category_key(word), -1)) for word in column.words]
+    for code, (word, place) in enumerate(zip(column.words, places, strict=True)):
+        if place < 0 and not is_missing(word):
+            raise ValueError(
+                f"{table.place(name, np.argmax(column.codes == code))}: {quoted(word)} is none of "
+                f"the model's labels, {listed(texts)}. If it means no label, name it with "
+                f"{table.dialect.remedies.missing}."
+            )
+    return column.spread(places, -1)
 
 
 def _as_number(cell: str) -> float | None:

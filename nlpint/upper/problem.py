@@ -4,7 +4,7 @@ import copy
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -135,7 +135,7 @@ class Problem:
             f"activation={self.activation!r}, protocol={self.protocol.name!r}, seed={self.seed})"
         )
 
-    def replace(self, **settings: Any) -> "Problem":
+    def replace(self, **settings: Any) -> Self:
         """Return a problem on the same data with other `widths`, `gamma`, `steps`, and so on."""
         other = copy.copy(self)
         other.__dict__.pop("initial", None)

@@ -36,8 +36,8 @@ def test_from_file_to_predictions(run):
         r"Date Egg +left out +dates",
         r"Comments +left out +free text",
         r"Region +left out +the same in every row",
-        r"Island +categories +'Biscoe', 'Dream', 'Torgersen'",
-        r"Body Mass \(g\) +numbers",
+        r"Island +\d* +categories",
+        r"Body Mass \(g\) +\d* +numbers",
         r"Majority-class rate +43.5%",
         r"Chinstrap penguin .* 54 +14 ",
     ]:
@@ -92,7 +92,7 @@ def test_unlabelled_rows_and_column_options(run):
     assert "Column 'x', row 32: 'lost' is not a number" in run(*words, status=1).err
     report = run(*words, "--missing", "LOST", "--categorical", "code")
     assert "from 31 rows (2 more had no label)" in report.out
-    assert re.search("code +categories", report.out)
+    assert re.search(r"code +\d* +categories", report.out)
     assert re.search("x +left out +as asked", run(*words, "--drop", "X").out)
 
 
@@ -132,7 +132,7 @@ def test_a_mistake_gets_a_message_and_writes_nothing(run, words, message):
 def test_ctrl_c_while_training_spares_the_earlier_model(run):
     Path("model.json").write_text("earlier")
     with subprocess.Popen(
-        [*COMMAND, *fit_words()[:-1], "100000"],
+        [*COMMAND, *fit_words()[:-1], "100"],
         stderr=subprocess.PIPE,
         text=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),

@@ -26,7 +26,7 @@ def quick(**settings):
     return nl.CompactClassifier(budget=4, **settings)
 
 
-@parametrize_with_checks([quick()])
+@parametrize_with_checks([nl.CompactClassifier(budget=1)])
 def test_scikit_learn_conventions(estimator, check):
     check(estimator)
 
@@ -77,7 +77,7 @@ def test_a_mixed_table_is_learnt(orchard):
     assert list(model.feature_names_in_) == list(X.columns)
     assert np.array_equal(model.network_.predict_proba(model.encode(X)), model.predict_proba(X))
     readings = [line.split()[:2] for line in model.summary().splitlines()]
-    assert ["row", "categories"] in readings
+    assert ["row", "categories"] in readings and sorted(model.needed_columns_) == ["colour", "mass"]
     assert ["farm", "left"] in readings
 
 
@@ -140,7 +140,7 @@ def test_the_seed_alone_decides_the_bits(capfd):
     assert "Searching" in capfd.readouterr().err
 
 
-@pytest.mark.parametrize("cap", [13, 20, 30])
+@pytest.mark.parametrize("cap", [10, 13, 30])
 def test_max_parameters_is_a_hard_limit(cap):
     assert quick(max_parameters=cap).fit(*IRIS).network_.n_parameters <= cap
 
@@ -164,7 +164,9 @@ def test_a_class_of_one_row_and_a_table_of_two():
 @pytest.mark.parametrize(
     ("settings", "y", "message"),
     [
-        ({"max_parameters": 12}, IRIS[1], "smallest .* 13"),
+        ({"max_parameters": 9}, IRIS[1], "smallest has 10"),
+        ({"max_bytes": 100}, IRIS[1], r"smallest has 2\d\d"),
+        ({"max_columns": 0}, IRIS[1], "max_columns"),
         ({"budget": 0}, IRIS[1], "budget"),
         ({"n_jobs": 0}, IRIS[1], "n_jobs"),
         ({"random_state": -1}, IRIS[1], "random_state"),

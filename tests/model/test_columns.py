@@ -5,8 +5,10 @@ import pandas as pd
 import pytest
 from sklearn.preprocessing import StandardScaler
 
-from nlpint.model.encoding import encode, fit_columns
+from nlpint.model.encoding import Encoded, fit_columns, used
+from nlpint.model.notes import Notes
 from nlpint.model.pipeline import screened
+from nlpint.model.taming import tame
 from nlpint.tabular.columns import Categories, Numbers, Unusable
 from nlpint.tabular.frames import frame_to_columns
 
@@ -18,6 +20,10 @@ DECIMALS = [f"{i / 8}" for i in SHUFFLED]
 
 def table(**columns):
     return frame_to_columns(pd.DataFrame(columns), list(columns))
+
+
+def encode(columns, rows):
+    return Encoded.of(used(columns), rows, Notes()).matrix(slice(None))
 
 
 def fitted(**columns):
@@ -142,3 +148,17 @@ def test_limits(n_columns, n_categories, message):
     words = pd.Categorical([f"v{i}" for i in range(n_categories)])
     with pytest.raises(ValueError, match=message):
         fitted(**{f"c{j}": words for j in range(n_columns)})
+
+
+def test_taming_is_a_logarithm_at_the_powers_of_two_and_rises_between():
+    assert tame(np.array([-7.0, -1, 0, 1, 3, 1023])).tolist() == [-3, -1, 0, 1, 2, 10]
+    u = np.linspace(0, 1e4, 9999)
+    assert np.all(np.diff(tame(u)) > 0) and np.abs(tame(u) - np.log2(1 + u)).max() < 0.09
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_only_a_skewed_column_is_tamed(sign):
+    z = np.random.RandomState(0).randn(500)
+    assert fitted(x=z)[0].knee == fitted(x=np.random.RandomState(0).rand(500))[0].knee == 0
+    x = sign * np.exp(2 * z)
+    assert abs(np.corrcoef(encode(fitted(x=x), table(x=x))[:, 0], z)[0, 1]) > 0.98

@@ -36,6 +36,10 @@ class Adam(NamedTuple):
     floor: float  # the loss takes log(clip(p, floor, 1 − floor) + shift)
     shift: float
     check_every: int  # 0 for no early stopping
+    # The paper's Adam has none of these three.
+    batch: int  # blocks of rows in a step, taken in turn; 0 for all
+    cooling: float  # by how much the rate falls in a step
+    price: float  # of the length of each input's weights
 
 
 @routine
@@ -99,15 +103,33 @@ def _out_of_patience(progress: Any, loss: float) -> bool:
 
 
 @routine
-def adam_update(theta: Any, sums: Any, adam: Adam) -> None:
+def _add_prices(gradient: Any, layer: Any, price: float) -> None:
+    """Add the gradient of price × Σ log(1 + 2‖an input's weights‖) / 2.
+
+    It pulls a weak input all the way to zero, and hardly bends a strong one.
+    """
+    units = layer.shape[1]
+    for k in range(len(layer) - 1):
+        square = 1e-12
+        for j in range(units):
+            square += layer[k, j] * layer[k, j]
+        length = np.sqrt(square)
+        factor = price / (length * (1.0 + 2.0 * length))
+        for j in range(units):
+            gradient[k * units + j] += factor * layer[k, j]
+
+
+@routine
+def adam_update(theta: Any, adam: Adam, gain: float) -> None:
+    """Step from the gradient of a batch's loss, which `gain` scales up to that of all rows."""
     progress, first, second, gradient = adam.progress, adam.first, adam.second, adam.gradient
     progress[POWER1] *= BETA1
     progress[POWER2] *= BETA2
     unbias1, unbias2 = 1.0 / (1.0 - progress[POWER1]), 1.0 / (1.0 - progress[POWER2])
     rate, lam, penalised = progress[RATE], adam.lam, adam.penalised
-    fold_all(gradient, sums)
+    progress[RATE] -= adam.cooling
     for p in range(len(theta)):
-        gradient[p] += lam * penalised[p] * theta[p]
+        gradient[p] = gain * gradient[p] + lam * penalised[p] * theta[p]
     for p in range(len(theta)):
         g = gradient[p]
         m = BETA1 * first[p] + (1.0 - BETA1) * g
@@ -122,16 +144,19 @@ def run_adam(
 ) -> int:
     """Go from `start` steps done towards `stop`, and return how many are done."""
     recording = len(adam.trace) > 0
+    count = adam.batch or len(blocks)
+    gain = n_rows / (count * BLOCK) if adam.batch else 1.0
     for done in range(start, stop):
         checking = adam.check_every > 0 and done > 0 and (done - 1) % adam.check_every == 0
         arrange_weights(work)
         right = 0
         for lane in range(LANES):
             adam.lanes[lane] = 0.0
-        for index in range(len(blocks)):
+        for turn in range(count):
+            index = (done * adam.batch + turn) % len(blocks)
             block, rows = blocks[index], padded_rows(n_rows, index)
             forward(work, block, rows, activation)
-            backward(work, block, rows, activation, min(index, 1))
+            backward(work, block, rows, activation, min(turn, 1))
             if checking or recording:
                 _add_losses(work.slopes[2], work.scratch, block, rows, adam)
             if recording:
@@ -144,5 +169,8 @@ def run_adam(
                 adam.trace[done, 2] = _squared_norm(work.theta, adam.is_weight, adam.lanes)
             if checking and _out_of_patience(adam.progress, loss):
                 return done
-        adam_update(work.theta, work.sums, adam)
+        fold_all(adam.gradient, work.sums)
+        if adam.price > 0.0:
+            _add_prices(adam.gradient, work.weights[0], adam.price / gain)
+        adam_update(work.theta, adam, gain)
     return stop

@@ -144,6 +144,7 @@ def run_tangents(
                 _backward(work, tangents[which], block, rows, activation, min(index, 1))
         for p in range(len(previous)):
             previous[p] = work.theta[p]
-        adam_update(work.theta, work.sums, adam)
+        fold_all(adam.gradient, work.sums)
+        adam_update(work.theta, adam, np.float64(1.0))
         for which in range(2):
             _update(tangents[which].theta, tangents[which].sums, states[which], previous, adam)

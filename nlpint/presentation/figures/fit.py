@@ -8,11 +8,13 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, NullFormatter, PercentFormatter, StrMethodFormatter
 
 from nlpint.lower.network import Network
+from nlpint.model.fitted import Model
 from nlpint.presentation.figures.chart import BLUE, RED, Chart, canvas, chart, styled
 from nlpint.presentation.figures.generic import MARKERS
+from nlpint.tabular.columns import Columns
 from nlpint.upper.solve import Solution
 
-Rows = tuple[np.ndarray, np.ndarray]
+Rows = tuple[Columns, np.ndarray]
 _RING: dict[str, Any] = {
     "marker": "o",
     "ms": 14,
@@ -25,18 +27,26 @@ _RING: dict[str, Any] = {
 
 @styled
 def search_and_front(
-    solution: Solution, path: Sequence[Network], chosen: Network, samples: dict[str, Rows]
+    solution: Solution, model: Model, samples: dict[str, Rows], path: Sequence[Network] = ()
 ) -> Chart:
-    """Left, f at every point searched. Right, each size's accuracy on each of `samples`."""
+    """Left, f at every point searched. Right, each size's accuracy on each of `samples`.
+
+    `path` stands in for the front of a model that is too old to have one.
+    """
     figure, (left, right) = canvas(1, 2, height=3.6)
     searched = _draw_search(left, solution)
-    sizes = [net.n_parameters for net in path]
-    accuracies = [[net.accuracy(*rows) for net in path] for rows in samples.values()]
+    others = [model.with_member(each) for each in model.front] or map(model.with_network, path)
+    models = sorted([model, *others], key=lambda each: each.network.n_parameters)
+    sizes = [each.network.n_parameters for each in models]
+    accuracies = [
+        [np.count_nonzero(each.predict(table)[0] == y) / len(y) for each in models]
+        for table, y in samples.values()
+    ]
     for label, values, colour, style in zip(
         samples, accuracies, (BLUE, RED), (".-", "s--"), strict=False
     ):
         right.plot(sizes, values, style, color=colour, ms=4, label=label)
-    right.plot(chosen.n_parameters, accuracies[-1][path.index(chosen)], **_RING)
+    right.plot(model.network.n_parameters, accuracies[-1][models.index(model)], **_RING)
     right.set(xscale="log", xlabel="parameters", ylabel="accuracy", title="Size against accuracy")
     right.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     right.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
@@ -54,7 +64,7 @@ def _draw_search(axes: Axes, solution: Solution) -> list[np.ndarray]:
         axes.plot(*points.T, marker, ms=4, label=f"widths {search.widths}")
         searched.append(points)
     axes.plot(solution.lam, solution.f, **_RING)
-    axes.set(xscale="log", xlabel="λ (α varies too)", ylabel="f on validation rows")
+    axes.set(xscale="log", xlabel="λ (α and the price vary too)", ylabel="held-out loss")
     axes.set_title("The search")
     axes.legend(fontsize="small")
     return searched

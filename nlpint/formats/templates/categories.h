@@ -1,11 +1,7 @@
 
 /* Categories, column after column. A null pointer stands for a missing value. */
-static const char *const ${name}_categories[] = {$categories};
-
-static const ${name}_real ${name}_shares[] = {$shares};
-
-static const char *const ${name}_missing_words[] = {$missing_words};
-
+$categories
+$missing_words
 static inline int ${name}_is_space(char c)
 {
     return c == ' ' || (c >= '\t' && c <= '\r');
@@ -44,19 +40,41 @@ static inline int ${name}_spells(const char *text, const char *word, int any_cas
     return text == text_end && word == word_end;
 }
 
+static inline int ${name}_equals(const char *text, const char *word)
+{
+    while (*text && *text == *word) {
+        text++;
+        word++;
+    }
+    return *text == *word;
+}
+
 /* What to put in row[column] for a category's text (UTF-8): its number, -1 for one that the
  * model has not seen, or ${NAME}_MISSING. */
 static inline ${name}_real ${name}_category(int column, const char *text)
 {
-    static const unsigned char any_case[] = {$any_case};
+    /* For each category: 1 if its letter case is ignored, and -1 if it has no text. */
+    static const signed char any_case[] ${NAME}_FLASH = {$any_case};
+    struct ${name}_column own;
+    int found = -1;
+#ifdef __AVR__
+    char buffer[$longest_word];
+#define ${NAME}_WORD(texts, index) ${name}_fetch(texts##_text, index, buffer)
+#else
+#define ${NAME}_WORD(texts, index) texts[index]
+#endif
     if (!text) return ${NAME}_MISSING;
-    for (int k = 0; k < ${name}_columns[column].n_categories; k++) {
-        int at = ${name}_columns[column].first_category + k;
-        const char *word = ${name}_categories[at];
-        if (word && ${name}_spells(text, word, any_case[at])) return (${name}_real)k;
+    ${NAME}_COPY(own, ${name}_columns[column]);
+    for (int k = 0; k < own.n_categories; k++) {
+        int at = own.first_category + k, loose = ${NAME}_BYTE(any_case[at]);
+        const char *word = ${NAME}_WORD(${name}_categories, at);
+        if (loose < 0) continue;
+        if (${name}_equals(text, word) || (found < 0 && ${name}_spells(text, word, loose))) found = k;
     }
+    if (found >= 0 && found != own.gap) return (${name}_real)found;
     for (int k = 0; k < $n_missing_words; k++) {
-        if (${name}_spells(text, ${name}_missing_words[k], 1)) return ${NAME}_MISSING;
+        const char *word = ${NAME}_WORD(${name}_missing_words, k);
+        if (${name}_spells(text, word, 1)) return ${NAME}_MISSING;
     }
     return -1;
 }

@@ -1,0 +1,22 @@
+"""A model as one C header."""
+
+import re
+
+from ..model.fitted import Model
+from ..support.wording import quoted
+from .integer_header import integer_header
+from .real_header import real_header
+
+
+def c_header(model: Model, name: str = "model", precision: str = "double") -> str:
+    """The text of the header. Every identifier in it starts with `name`."""
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
+        raise ValueError(
+            f"{quoted(name)} cannot be a name in C: use a letter, then letters, digits or "
+            "underscores."
+        )
+    if precision not in ("double", "float", "int8"):
+        raise ValueError(f"precision must be 'double', 'float' or 'int8', not {precision!r}.")
+    if precision == "int8":
+        return integer_header(model, name)
+    return real_header(model, name, precision)

@@ -1,0 +1,78 @@
+"""A network on some of the inputs, and the program that it competes in."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arithmetic.elementary import log
+from ..arithmetic.sums import dot, sum_rows
+from ..lower import definition, engine
+from ..lower.engine import Sample
+from ..lower.network import Network
+from ..lower.protocol import EPSILON_0
+from ..support.arrays import Array
+
+
+class Candidate(NamedTuple):
+    network: Network
+    inputs: tuple[int, ...]
+    """Which of the sample's inputs the network takes."""
+    loss: float = np.inf
+
+    @property
+    def size(self) -> int:
+        return self.network.n_parameters
+
+
+def misfit(logits: Array, sample: Sample) -> float:
+    """The cross-entropy against a sample's targets, which may be a teacher's probabilities."""
+    wanted = sample.outputs()
+    wanted = np.hstack([1.0 - wanted, wanted]) if wanted.shape[1] == 1 else wanted
+    chances = np.maximum(definition.class_probabilities(logits), EPSILON_0)
+    return -dot(sum_rows((wanted * log(chances)).T), sample.shares)
+
+
+Size = Callable[[Candidate], int]
+
+
+def n_parameters(each: Candidate) -> int:
+    return each.size
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Program:
+    """Minimise a loss at each size. The rest says how a candidate is trained."""
+
+    sample: Sample
+    """The rows to train on, in random order."""
+    scoring: Sample
+    """The loss is the cross-entropy on these rows, plus `gamma` ‖W‖²."""
+    gamma: float = 0.0
+    lam: float
+    alpha: float
+    steps: int
+    price: float = 0.0
+    """Of each input. Without one, every input stays."""
+
+    def judged(self, net: Network, inputs: tuple[int, ...]) -> Candidate:
+        rows = self.scoring.with_inputs(inputs)
+        return Candidate(
+            net, inputs, misfit(rows.logits(net), rows) + self.gamma * net.norm * net.norm
+        )
+
+    def trained(self, each: Candidate, effort: float = 1.0) -> Candidate:
+        """Train for `effort` times the steps."""
+        sample, steps = self.sample.with_inputs(each.inputs), round(effort * self.steps)
+        net = engine.anneal(each.network, sample, self.lam, self.alpha, steps, self.price)
+        return self.judged(net, each.inputs)
+
+
+def pareto(candidates: Iterable[Candidate]) -> list[Candidate]:
+    """Return, smallest first, each candidate that has a lower loss than all smaller ones."""
+    front: list[Candidate] = []
+    for each in sorted(candidates, key=lambda each: (each.size, each.loss)):
+        if not front or each.loss < front[-1].loss:
+            front.append(each)
+    return front

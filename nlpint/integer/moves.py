@@ -1,0 +1,117 @@
+"""Searching among sizes: down from a wide network, then by local moves and restarts."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+
+import numpy as np
+
+from ..arithmetic.randomness import standard_normal
+from ..arithmetic.sums import affine
+from ..lower.engine import Sample
+from ..lower.network import Network, initial_network, outputs_of_blocks
+from ..support.progress import Advance
+from ..upper.parallel import Workers
+from .candidates import Candidate, Program, Size, n_parameters
+from .pruning import pruned, removable, without_one
+
+Limit = tuple[Size, int]
+Move = Callable[[], Candidate]
+PRUNING_ROWS = 1000
+LARGE = 600  # parameters; above this, rungs are further apart and there is one way down
+
+
+def rungs(size: int) -> int:
+    """About how many steps `descend` takes from a size."""
+    return max(1, (size.bit_length() - 3) * 3)
+
+
+def descend(
+    program: Program, start: Candidate, limits: Sequence[Limit], workers: Workers, advance: Advance
+) -> list[Candidate]:
+    """Cut by a fifth or so and train again, down to the least size, landing on each limit.
+
+    What a cut costs shows only after training, so a small network tries each kind of cut.
+    """
+    rows, inputs_too = program.sample.take(slice(PRUNING_ROWS)), program.price > 0
+    found, here = [start], start
+    while layers := removable(here, inputs_too):
+        target = int(here.size * (0.7 if here.size > LARGE else 0.8))
+        cuts = [pruned(here, rows, target, n_parameters, inputs_too)]
+        for layer in layers if here.size <= LARGE else ():
+            cut = here
+            while cut.size > target and cut.network.sizes[layer + 1] > 1:
+                cut = without_one(cut, rows, layer)
+            if cut.size <= target:
+                cuts.append(cut)
+        ways_down = len(cuts := list({cut.network.sizes: cut for cut in cuts}.values()))
+        for size, limit in limits:
+            if min(map(size, cuts[:ways_down])) <= limit < size(here):
+                cuts.append(pruned(here, rows, limit, size, inputs_too))
+        trained = workers.map(program.trained, [(cut,) for cut in cuts])
+        found += trained
+        rises = [(each.loss - here.loss) / (here.size - each.size) for each in trained[:ways_down]]
+        here = trained[int(np.argmin(rises))]
+        advance()
+    return found
+
+
+def grown(each: Candidate, whole: Sample, layer: int, random: np.random.RandomState) -> Candidate:
+    """Add a unit that bends at one of the rows, and that at first changes almost nothing."""
+    net, sample = each.network, whole.with_inputs(each.inputs)
+    below = outputs_of_blocks(net, sample.blocks, len(sample), 0) if layer else sample.X
+    fan_in, fan_out = net.sizes[layer], net.sizes[layer + 2]
+    incoming = standard_normal(random, fan_in, 1) * math.sqrt(2.0 / fan_in)
+    bias = -affine(below[[int(random.random_sample() * len(below))]], incoming)[0]
+    weights, biases = list(net.weights), list(net.biases)
+    weights[layer] = np.hstack([weights[layer], incoming])
+    biases[layer] = np.append(biases[layer], bias)
+    weights[layer + 1] = np.vstack([weights[layer + 1], 0.01 * standard_normal(random, 1, fan_out)])
+    return Candidate(Network(weights, biases, net.activation), each.inputs)
+
+
+class LocalSearch:
+    """Improves a front in rounds. A round's moves are independent, and run side by side."""
+
+    def __init__(self, program: Program, seed: int, workers: Workers) -> None:
+        self._program, self._workers = program, workers
+        self._rows = program.sample.take(slice(PRUNING_ROWS))
+        self._random = np.random.RandomState(seed)
+
+    def round(self, members: Sequence[Candidate], limits: Sequence[Limit] = ()) -> list[Candidate]:
+        """Try, for each member, a unit less, a unit more, a unit exchanged, and a fresh start."""
+        moves = [(move,) for each in members for move in self._moves(each, limits)]
+        return self._workers.map(lambda move: move(), moves)
+
+    def _moves(self, each: Candidate, limits: Sequence[Limit]) -> Iterator[Move]:
+        for layer in (0, 1):
+            if each.network.widths[layer] > 1:
+                yield partial(self._smaller, each, layer)
+            yield partial(self._larger, each, layer, self._seed(), limits)
+        yield partial(self._larger, each, 0, self._seed(), [(n_parameters, each.size), *limits])
+        yield partial(self._restarted, each, self._seed())
+
+    def _seed(self) -> int:
+        return int(self._random.random_sample() * 2**31)
+
+    def _smaller(self, each: Candidate, layer: int) -> Candidate:
+        return self._program.trained(without_one(each, self._rows, layer))
+
+    def _larger(self, each: Candidate, layer: int, seed: int, limits: Sequence[Limit]) -> Candidate:
+        each = self._program.trained(grown(each, self._rows, layer, np.random.RandomState(seed)))
+        for size, limit in limits:
+            if size(each) > limit:
+                inputs_too = self._program.price > 0
+                each = self._program.trained(pruned(each, self._rows, limit, size, inputs_too))
+        return each
+
+    def _restarted(self, each: Candidate, seed: int) -> Candidate:
+        net = each.network
+        start = initial_network(
+            net.widths,
+            n_inputs=net.sizes[0],
+            n_classes=net.n_classes,
+            activation=net.activation,
+            seed=seed,
+        )
+        return self._program.trained(Candidate(start, each.inputs), effort=2.0)

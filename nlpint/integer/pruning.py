@@ -1,0 +1,76 @@
+"""Cutting a network down to a size, by whichever unit or input costs least for what it saves."""
+
+import numpy as np
+
+from ..arithmetic.sums import sum_rows
+from ..lower.engine import Sample
+from ..lower.network import Network, outputs_of_blocks
+from ..support.arrays import Array
+from .candidates import Candidate, Size, misfit
+from .folding import fold, least_needed, precision_of
+
+MOST_REGRESSED = 80  # beyond so many inputs, the weakest go without the others taking over
+IDLE = 0.01  # of the strongest input's strength
+
+
+def strengths(net: Network, sample: Sample) -> Array:
+    """How far each input moves the first layer."""
+    first, centred = net.weights[0], sample.X - sum_rows(sample.X * sample.shares[:, None])
+    variances = sum_rows(centred * centred * sample.shares[:, None])
+    return np.sqrt(sum_rows((first * first).T) * variances)
+
+
+def keep_inputs(each: Candidate, sample: Sample, places: np.ndarray) -> Candidate:
+    """Replace all other inputs by their means."""
+    net, gone = each.network, np.setdiff1d(np.arange(len(each.inputs)), places)
+    means = sum_rows(sample.X[:, gone] * sample.shares[:, None])
+    bias = net.biases[0] + sum_rows(means[:, None] * net.weights[0][gone])
+    places = np.sort(places)
+    smaller = Network([net.weights[0][places], *net.weights[1:]], [bias, *net.biases[1:]])
+    return Candidate(smaller, tuple(each.inputs[k] for k in places))
+
+
+def without_idle_inputs(each: Candidate, whole: Sample) -> Candidate:
+    sample = whole.with_inputs(each.inputs)
+    strength = strengths(each.network, sample)
+    return keep_inputs(each, sample, np.flatnonzero(strength >= IDLE * strength.max()))
+
+
+def without_one(each: Candidate, whole: Sample, layer: int, share: float = 0.0) -> Candidate:
+    """Remove a layer's least needed unit, or that `share` of them. Layer −1 is the inputs."""
+    net, inputs, sample = each.network, each.inputs, whole.with_inputs(each.inputs)
+    count = max(1, int(share * net.sizes[layer + 1]))
+    if layer < 0 and len(inputs) > MOST_REGRESSED:
+        return keep_inputs(each, sample, np.argsort(strengths(net, sample), kind="stable")[count:])
+    outputs = sample.X if layer < 0 else outputs_of_blocks(net, sample.blocks, len(sample), layer)
+    precision = precision_of(outputs, sample)
+    for _ in range(count):
+        unit = int(least_needed(net, layer, precision)[0])
+        mixture = -precision[unit] / precision[unit, unit]
+        net = fold(net, layer, unit, mixture)
+        precision = precision + precision[unit][:, None] * mixture
+        precision = np.delete(np.delete(precision, unit, 0), unit, 1)
+        inputs = inputs if layer >= 0 else inputs[:unit] + inputs[unit + 1 :]
+    return Candidate(net, inputs)
+
+
+def removable(each: Candidate, inputs_too: bool) -> list[int]:
+    return [layer for layer in range(-inputs_too, 2) if each.network.sizes[layer + 1] > 1]
+
+
+def pruned(each: Candidate, whole: Sample, limit: float, size: Size, inputs_too: bool) -> Candidate:
+    """Remove units, and perhaps inputs, until the size is within the limit or cannot fall."""
+
+    def measured(candidate: Candidate) -> Candidate:
+        sample = whole.with_inputs(candidate.inputs)
+        return candidate._replace(loss=misfit(sample.logits(candidate.network), sample))
+
+    each = measured(each)
+    while size(each) > limit and (layers := removable(each, inputs_too)):
+        share = min(0.1, 1.0 - limit / size(each))
+        options = [measured(without_one(each, whole, layer, share)) for layer in layers]
+        costs = [
+            (option.loss - each.loss) / max(size(each) - size(option), 1) for option in options
+        ]
+        each = options[int(np.argmin(costs))]
+    return each

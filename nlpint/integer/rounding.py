@@ -1,0 +1,111 @@
+"""A ReLU network in 8-bit weights, 16-bit values and 32-bit sums.
+
+This file is the specification: the exported C computes the same integers.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..arithmetic.sums import sum_rows
+from ..lower.network import Network
+from ..support.arrays import Array, Labels
+
+MISSING, LARGEST = -32768, 32767
+ONE = 256  # an input of 1: a standard deviation, a category that is present, or a doubling
+# A bias is the weights of two constant inputs, a coarse one and a fine one.
+CONSTANTS = (254 * 128, 128)
+USUAL = 5 * ONE  # no unit saturates while every input is within this
+FILL_STEP = 32
+WIDEST = 255
+# A tap's kind is one of these, or a category's code. Below TAMED, it holds a shift.
+END, NUMBER, IS_MISSING, TAMED = -1, -2, -3, -4
+
+
+class Tap(NamedTuple):
+    """How one input is read from the row. In real numbers it is `gain` × that + `offset`."""
+
+    column: int
+    kind: int
+    fill: int = 0
+    """For a tamed column: what a missing value counts as, in units of FILL_STEP."""
+    gain: float = 1 / ONE
+    offset: float = 0.0
+
+    def read(self, rows: np.ndarray) -> Labels:
+        x = rows[:, self.column].astype(np.int64)
+        if self.kind == NUMBER:
+            return np.where(x == MISSING, 0, x)
+        if self.kind > TAMED:
+            return ONE * (x == (MISSING if self.kind == IS_MISSING else self.kind))
+        size = (np.abs(x) << (TAMED - self.kind)) + ONE
+        halvings = np.frexp(size // ONE)[1].astype(np.int64) - 1
+        tamed = ONE * (halvings - 1) + (size >> halvings)
+        return np.where(x == MISSING, FILL_STEP * self.fill, np.sign(x) * tamed)
+
+
+class Layer(NamedTuple):
+    weights: Labels
+    """One row for each input, then one for each of the CONSTANTS."""
+    shift: int
+    """A unit gives its sum shifted right by this, within 0 and LARGEST; for −1, the sum itself."""
+
+
+@dataclass(frozen=True, eq=False)
+class IntegerNetwork:
+    taps: tuple[Tap, ...]
+    layers: tuple[Layer, ...]
+    logit_unit: float
+    """The logit that 1 stands for."""
+    steps: tuple[Array, ...]
+    """For each layer, the real weight that 1 stands for in each place."""
+
+    def logits(self, rows: np.ndarray) -> np.ndarray:
+        values = np.column_stack([tap.read(rows) for tap in self.taps])
+        for weights, shift in self.layers:
+            sums = values @ weights[:-2] + np.array(CONSTANTS) @ weights[-2:]  # exact, in integers
+            values = np.minimum(np.maximum(sums, 0) >> max(shift, 0), LARGEST)
+        return sums.astype(np.int32)
+
+
+def largest_sums(weights: Labels) -> Labels:
+    """What no unit's sum can exceed in size, at any point, whatever the row."""
+    return LARGEST * np.abs(weights).sum(axis=0)
+
+
+def _round(weights: Array, bias: Array, scales: Array) -> Labels:
+    coarse = np.rint(bias * scales / CONSTANTS[0])
+    fine = np.rint((bias * scales - coarse * CONSTANTS[0]) / CONSTANTS[1])
+    return np.vstack([np.rint(weights * scales), coarse, fine]).astype(np.int64)
+
+
+def _layer(weights: Array, bias: Array, shared: bool) -> tuple[Labels, Array]:
+    """Return the rounded layer, and by how much each unit's sum is scaled.
+
+    Under ReLU a unit can be scaled freely, so each gets the whole 8 bits. Logits share a scale.
+    """
+    needs = np.maximum(np.abs(weights).max(axis=0), np.abs(bias) / CONSTANTS[0])
+    needs = np.maximum(needs, 1e-30)
+    scales = 127.0 / (np.full_like(needs, needs.max()) if shared else needs)
+    while (over := largest_sums(rounded := _round(weights, bias, scales)) >= 2**31).any():
+        scales = scales * np.where(over | shared, 0.875, 1.0)
+    return rounded, scales
+
+
+def to_integers(net: Network, taps: Sequence[Tap]) -> IntegerNetwork:
+    if max(net.sizes[1:]) > WIDEST:
+        raise ValueError(f"The integer export takes layers of up to {WIDEST} units.")
+    gains, offsets = np.array([(tap.gain, tap.offset) for tap in taps]).T
+    reach = np.array([ONE if tap.kind >= 0 or tap.kind == IS_MISSING else USUAL for tap in taps])
+    reach = np.where([tap.kind <= TAMED for tap in taps], 13 * ONE, reach)
+    layers, steps = [], []
+    for index, (W, b) in enumerate(zip(net.weights, net.biases, strict=True)):
+        weights, scales = _layer(gains[:, None] * W, b + sum_rows(offsets[:, None] * W), index == 2)
+        sums = reach @ np.abs(weights[:-2]) + np.array(CONSTANTS) @ weights[-2:]
+        shift = max(max(int(sums.max()), 0).bit_length() - 15, 0)
+        steps.append(1.0 / (gains[:, None] * scales))
+        layers.append(Layer(weights, shift if index < 2 else -1))
+        gains, offsets, reach = (1 << shift) / scales, 0 * scales, np.maximum(sums, 0) >> shift
+    return IntegerNetwork(tuple(taps), tuple(layers), float(1.0 / scales[0]), tuple(steps))

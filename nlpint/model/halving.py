@@ -1,0 +1,56 @@
+"""How many of the inputs to keep, by held-out loss.
+
+On the training rows, an input that is pure noise always seems to help a little.
+"""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from ..arithmetic.sums import ordered_mean
+from ..integer.candidates import Candidate
+from ..integer.pruning import keep_inputs, strengths
+from ..lower import engine
+from ..lower.engine import Sample
+from ..lower.protocol import STATED
+from ..upper.parallel import Workers
+from ..upper.solve import Solution
+from .search import CrossValidated
+
+FEWEST_INPUTS, LEAST_GAIN = 12, 0.03
+
+
+def _halvings(solution: Solution, sample: Sample) -> Iterator[Candidate]:
+    """Train, keep the stronger half of the inputs, train again, and so on."""
+    problem = solution.problem
+    assert isinstance(problem, CrossValidated)
+    each, steps = Candidate(problem.initial, tuple(range(sample.X.shape[1]))), problem.steps
+    while True:
+        rows = sample.with_inputs(each.inputs)
+        net = engine.anneal(each.network, rows, solution.lam, solution.alpha, steps, problem.price)
+        yield (each := each._replace(network=net))
+        order, steps = np.argsort(strengths(net, rows), kind="stable"), problem.steps // 2
+        each = keep_inputs(each, rows, order[len(order) // 2 :])
+
+
+def fewer_inputs(solution: Solution, workers: Workers) -> tuple[int, ...] | None:
+    """Halve the inputs until the held-out loss is plainly rising. Return None if it never fell."""
+    problem = solution.problem
+    assert isinstance(problem, CrossValidated)
+    if problem.X.shape[1] < FEWEST_INPUTS:
+        return None
+    folds = [(_halvings(solution, rest), held) for rest, held in problem.parts()]
+
+    def next_loss(halvings: Iterator[Candidate], held: Sample) -> float:
+        each = next(halvings)
+        return held.with_inputs(each.inputs).measure(each.network, STATED)[0]
+
+    losses: list[float] = []
+    while len(losses) < problem.X.shape[1].bit_length() and (
+        not losses or losses[-1] < 2.0 * min(losses)
+    ):
+        losses.append(float(ordered_mean(workers.map(next_loss, folds))))
+    if min(losses) > (1.0 - LEAST_GAIN) * losses[0]:
+        return None
+    return next(islice(_halvings(solution, problem.training), int(np.argmin(losses)), None)).inputs

@@ -1,0 +1,67 @@
+"""Honest scores, and sizes chosen afterwards."""
+
+import csv
+import io
+import json
+import re
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn import datasets
+from sklearn.metrics import confusion_matrix
+
+import nlpint_core as nl
+
+
+def wine(run, *options):
+    frame = datasets.load_wine(as_frame=True).frame
+    frame.assign(id=[f"={k}" for k in range(len(frame))]).to_csv("wine.csv", index=False)
+    return frame, run("fit", "wine.csv", "--target", "target", "--budget", "2", *options).out
+
+
+def test_a_random_split_flatters_and_a_grouped_one_does_not(run):
+    random, subjects = np.random.RandomState(0), np.repeat(np.arange(40), 10)
+    X = random.randn(40, 6)[subjects] + 0.01 * random.randn(400, 6)
+    frame = pd.DataFrame(X).add_prefix("x").assign(who=subjects * 7 % 40, y=subjects % 2)
+    frame.to_csv("t.csv", index=False)
+    words = "fit", "t.csv", "--target", "y", "--budget", "3"
+    reports = run(*words, "--drop", "who").out, run(*words, "--group", "who").out
+    mixed, apart = (float(re.search(r"accuracy +([\d.]+)%", each)[1]) for each in reports)
+    assert mixed > 95 and apart < 80 and "it names the groups" in reports[1]
+
+
+def test_evaluate_agrees_with_scikit_learn(run):
+    frame, _ = wine(run, "--max-columns", "1")
+    predicted = nl.CompactClassifier.load("model.json").predict(frame)
+    report = run("evaluate", "model.json", "wine.csv").out
+    assert f"({(predicted == frame.target).sum()} of 178 rows; 95% interval" in report
+    matrix = [list(map(int, line.split()[1:])) for line in report.splitlines()[-3:]]
+    assert matrix == confusion_matrix(frame.target, predicted).tolist()
+
+    frame.assign(target=[None, *frame.target[1:]]).to_csv("gap.csv", index=False)
+    assert "1 row with no label" in run("evaluate", "model.json", "gap.csv").err
+    frame.assign(target=7).to_csv("other.csv", index=False)
+    assert "row 2: '7' is none of" in run("evaluate", "model.json", "other.csv", status=1).err
+
+
+def test_predict_keeps_columns_as_text(run):
+    wine(run)
+    output = run("predict", "model.json", "wine.csv", "--keep", "id", "--keep", "hue").out
+    heading, first, *_ = csv.reader(io.StringIO(output))
+    assert (heading[:3], first[:3]) == (["id", "hue", "label"], ["'=0", "1.04", "0"])
+    assert (
+        "no column 'ID2'" in run("predict", "model.json", "wine.csv", "--keep", "ID2", status=1).err
+    )
+
+
+def test_export_picks_from_the_front_that_fit_printed(run):
+    _, report = wine(run)
+    front = json.loads(Path("model.json").read_text())["front"]
+    printed = re.findall(r"^ +([\d,]+) +([\d,]+) +(\d+) +[\d.]+%", report, re.MULTILINE)
+    assert [int(columns) for *_, columns in printed] == [len(each["needed"]) for each in front]
+    size, flash, _ = printed[3]
+    assert f" {size} parameters" in run("export", "model.json", "--max-parameters", size).err
+    header = run("export", "model.json", "--precision", "int8", "--max-bytes", flash).out
+    assert f"at most {flash} bytes" in header and "not read" in header
+    assert "--precision int8" in run("export", "model.json", "--max-bytes", "999", status=1).err

@@ -1,0 +1,48 @@
+"""Models with random weights and awkward names, and tables for them."""
+
+import numpy as np
+import pandas as pd
+
+from nlpint.lower.network import initial_network
+from nlpint.model.encoding import fit_columns, input_places, used
+from nlpint.model.fitted import Model
+from nlpint.model.pipeline import screened
+from nlpint.tabular.frames import frame_to_columns
+
+AWKWARD = ('"; exit(1); //', "*/ x /* ??/", "back\\\nslash\\", "ñ1 $name %s 好")
+
+
+def as_table(frame):
+    return frame_to_columns(frame, list(frame.columns))
+
+
+def random_frame(seed, n=200):
+    random = np.random.RandomState(seed)
+    return pd.DataFrame(
+        {
+            AWKWARD[0]: random.normal(1e3, 40, n),
+            AWKWARD[1]: random.choice([*AWKWARD, "Aa", "AA", "10", "2.0", None], n),
+            AWKWARD[2]: np.where(random.rand(n) < 0.2, np.nan, random.normal(0, 1e-4, n)),
+            "constant": 1.5,
+            "a b": random.choice(["yes", "no"], n),
+            "a_b": random.rand(n),
+            "skewed": np.where(random.rand(n) < 0.1, np.nan, random.lognormal(0, 2.5, n)),
+            "region": random.choice(["NA", "EU", "AS"], n),
+            "grade": pd.Categorical(random.choice(["red", "Red", "-", "?"], n)),
+        }
+    )
+
+
+def random_model(frame, labels=AWKWARD, widths=(9, 5), keep=None):
+    """`keep(count)` chooses among the inputs."""
+    table = as_table(frame)
+    columns = fit_columns(screened(table))
+    count = len(input_places(used(columns)))
+    inputs = tuple(map(int, keep(count) if keep else range(count)))
+    net = initial_network(widths, n_inputs=len(inputs), n_classes=len(labels), seed=3)
+    theta = net.theta + np.random.RandomState(0).normal(0, 0.1, net.n_parameters)
+    model = Model(columns, net.with_theta(theta), labels, "target", inputs=inputs)
+    # Centred logits, so that more than one class is predicted.
+    centres = model.logits(table).mean(axis=0)
+    theta[-len(centres) :] -= centres
+    return model.with_network(net.with_theta(theta))
