@@ -102,9 +102,12 @@ def to_integers(net: Network, taps: Sequence[Tap]) -> IntegerNetwork:
     reach = np.where([tap.kind <= TAMED for tap in taps], 13 * ONE, reach)
     layers, steps = [], []
     for index, (W, b) in enumerate(zip(net.weights, net.biases, strict=True)):
-        weights, scales = _layer(gains[:, None] * W, b + sum_rows(offsets[:, None] * W), index == 2)
+        real, bias = gains[:, None] * W, b + sum_rows(offsets[:, None] * W)
+        weights, scales = _layer(real, bias, index == 2)
         sums = reach @ np.abs(weights[:-2]) + np.array(CONSTANTS) @ weights[-2:]
         shift = max(max(int(sums.max()), 0).bit_length() - 15, 0)
+        if index < 2 and shift:  # a shift rounds down; half a step more makes that the nearest
+            weights, scales = _layer(real, bias + (1 << shift) / (2 * scales), False)
         steps.append(1.0 / (gains[:, None] * scales))
         layers.append(Layer(weights, shift if index < 2 else -1))
         gains, offsets, reach = (1 << shift) / scales, 0 * scales, np.maximum(sums, 0) >> shift

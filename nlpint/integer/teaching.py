@@ -12,7 +12,7 @@ from ..lower.engine import Sample
 from ..lower.network import Network
 from ..support.arrays import Array
 
-_PROBES = 200
+_PROBES = 60
 
 
 def opinion(teachers: Sequence[Network], sample: Sample) -> Array:
@@ -37,18 +37,27 @@ def _spacing(X: Array) -> Array:
         squares = sum_rows(((scaled - row) * (scaled - row)).T)
         nearest.append(squares[squares > 0].min(initial=np.inf))
     middle = float(np.sort(nearest)[len(nearest) // 2])
+    # A column of two values is a category or a flag, and has nothing in between.
+    deviations = deviations * np.any((X.min(axis=0) != X) & (X.max(axis=0) != X), axis=0)
     return deviations * np.sqrt(middle / X.shape[1] if np.isfinite(middle) else 0.0)
 
 
 def with_neighbours(
-    sample: Sample, teachers: Sequence[Network], count: int, random: np.random.RandomState
+    sample: Sample,
+    teachers: Sequence[Network],
+    count: int,
+    random: np.random.RandomState,
+    reach: float = 1.0,
 ) -> Sample:
-    """The rows, and jittered copies that the teachers label: `count` in all, shuffled."""
+    """The rows, and jittered copies that the teachers label: `count` in all, shuffled.
+
+    A copy moves by about `reach` times the distance between neighbouring rows.
+    """
     copies = np.arange(max(count - len(sample), 0)) % len(sample)
     order = random.permutation(len(sample) + len(copies))
     if not len(copies):
         return taught(sample, teachers, 0.5).take(order)
-    jitter = _spacing(sample.X) * standard_normal(random, len(copies), sample.X.shape[1])
+    jitter = reach * _spacing(sample.X) * standard_normal(random, len(copies), sample.X.shape[1])
     near = replace(sample.take(copies), X=sample.X[copies] + jitter)
     parts = taught(sample, teachers, 0.5), taught(near, teachers, 1.0)
     return Sample(

@@ -3,10 +3,11 @@
 import copy
 import math
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 
-from ..arithmetic.sums import ordered_mean
+from ..arithmetic.sums import ordered_mean, sum_rows
 from ..lower import engine
 from ..lower.engine import Sample
 from ..lower.network import Network
@@ -24,6 +25,7 @@ RATE = 0.03
 FIRST_TRIED = (2.0, 0.7, RATE)
 FIRST_FACTORS = (4.0, 2.5, 3.0)
 LIMITS = ((0.03, 130.0), (0.04, 5.0), (0.01, 0.09))
+AS_GOOD = 1.02
 FEWEST_STEPS, MOST_STEPS, MOST_WORK = 300, 3000, 12_000_000  # work is steps × parameters
 
 Point = tuple[float, float, float]
@@ -31,6 +33,11 @@ Point = tuple[float, float, float]
 
 def steps_for(n_rows: int, n_parameters: int) -> int:
     return max(FEWEST_STEPS, min(n_rows // 4, MOST_STEPS, MOST_WORK // n_parameters))
+
+
+def linear_widths(n_classes: int) -> tuple[int, int]:
+    """The least that can hold any linear classifier."""
+    return n_classes - 1, n_classes - 1
 
 
 class CrossValidated(Problem):
@@ -53,6 +60,16 @@ class CrossValidated(Problem):
         other.__dict__["price"] = price
         return other
 
+    @cached_property
+    def initial(self) -> Network:
+        """A narrow network has no unit to spare, so it starts with all of them on."""
+        drawn = self._draw(None)
+        if self.widths != linear_widths(self.n_classes):
+            return drawn
+        (W1, W2, W3), (b1, b2, b3) = drawn.weights, drawn.biases
+        weights = [0.2 * W1, np.eye(len(W2)), np.sign(W3) if W3.size == 1 else W3]
+        return Network(weights, [b1 + 3.0, b2, b3 - 3.0 * sum_rows(weights[2])])
+
     def on_inputs(self, inputs: Sequence[int]) -> "CrossValidated":
         return CrossValidated(
             self.training.with_inputs(inputs), self._folds, self.widths, self.seed
@@ -67,7 +84,7 @@ class CrossValidated(Problem):
     def parts(self) -> Iterator[tuple[Sample, Sample]]:
         whole, seen = self.training, 0
         for fold in range(FOLDS):
-            held = self._folds == fold
+            held = (self._folds == fold) & (np.bincount(whole.y)[whole.y] > 1)
             if seen < ENOUGH_HELD_OUT and held.any() and not held.all():
                 seen += int(np.count_nonzero(held))
                 yield whole.take(~held), whole.take(held)
@@ -103,7 +120,7 @@ def _neighbours(point: Point, axis: int, factor: float) -> list[Point]:
 def search(problem: CrossValidated, budget: int, workers: Workers, advance: Advance) -> Solution:
     """Walk along each axis in turn while the loss falls, then again with shorter steps.
 
-    Last, try twice the widths, if the rows are many enough to feed them.
+    Last, try the widths of a linear model, and twice the first ones if there are rows to feed them.
     """
     shared, seen = workers.share(problem), dict[Point, Evaluation]()
 
@@ -124,9 +141,21 @@ def search(problem: CrossValidated, budget: int, workers: Workers, advance: Adva
         factors = tuple(map(math.sqrt, factors))  # type: ignore[assignment]
     reason = "the budget of evaluations was spent" if len(seen) == budget else "no step helped"
     searches = [Search(tuple(seen.values()), (), reason)]
+    others = [linear_widths(problem.n_classes)] * (2 * problem.n_classes <= problem.widths[0])
     if len(problem.y) >= 1000 and budget > 4 and problem.initial.n_parameters < 5000:
-        wider = 2 * problem.widths[0], 2 * problem.widths[1]
-        found = workers.map(_evaluate, [(shared, wider, here)])
-        searches.append(Search(tuple(found), (), "only the best point was tried"))
+        others.append((2 * problem.widths[0], 2 * problem.widths[1]))
+    for found in workers.map(_evaluate, [(shared, widths, here) for widths in others]):
+        searches.append(Search((found,), (), "only the best point was tried"))
     widths = min(searches, key=lambda each: each.best.f).widths
     return Solution(_at(problem, widths, here), "compass", tuple(searches))
+
+
+def linear_rival(solution: Solution) -> Problem | None:
+    """The problem at a linear model's widths, if that did about as well as the best."""
+    widths = linear_widths(solution.problem.n_classes)
+    losses = [each.best.f for each in solution.searches if each.widths == widths]
+    return (
+        solution.problem.replace(widths=widths)
+        if losses and losses[0] <= AS_GOOD * solution.f
+        else None
+    )

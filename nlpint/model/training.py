@@ -1,7 +1,8 @@
 """From encoded rows to a front of small networks: search, teach, then cut down."""
 
+import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from ..integer.compensation import ready_for_rounding
 from ..integer.footprint import footprint
 from ..integer.moves import PRUNING_ROWS, Limit, LocalSearch, descend, rungs
 from ..integer.pruning import without_idle_inputs
-from ..integer.teaching import taught
+from ..integer.teaching import with_neighbours
 from ..lower import engine
 from ..lower.engine import Sample
 from ..lower.network import Network, initial_network, layer_sizes
@@ -25,15 +26,17 @@ from .encoding import Encoded, input_places
 from .fitted import Member
 from .halving import fewer_inputs
 from .sampling import folds_of, stratified_part
-from .search import FOLDS, CrossValidated, search, steps_for
+from .search import FOLDS, CrossValidated, linear_rival, search, steps_for
 
 BUDGET = 14
 MOST_CELLS = 10_000_000  # rows × inputs held at once; a larger table is sampled, then streamed
 FEWEST_SAMPLED_OF_A_CLASS = 20
 SCORING_ROWS = 4000
-TRUST, PUPIL_RATE, PUPIL_PRICE = 0.5, 0.02, 0.3
+PUPIL_RATE, PUPIL_PRICE = 0.02, 0.3
 THRIFT_WITHIN_A_LIMIT = 0.25  # whoever gives a limit has said what is small enough
 ROUNDS = 2
+# A small table is padded with points near its rows.
+LESSON_COPIES, LESSON_ROWS, REACH = 3, 6000, 0.6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -127,13 +130,23 @@ def train(rows: Rows, options: Options) -> Training:
         found = descend(program, wide, limits, workers, advance)
         if not fitting(found):
             found += _on_one_input(program, fitting, len(owners))
+        if (linear := linear_rival(solution)) and options.max_columns is None:
+            found.append(
+                program.trained(Candidate(linear.train(solution.lam, solution.alpha), kept))
+            )
+        cap = linear.initial.n_parameters if linear else math.inf
         thrift = THRIFT_WITHIN_A_LIMIT if limits else 1.0
+
+        def choose() -> Candidate:
+            front = fitting(found)
+            return chosen([c for c in front if c.size <= cap] or front, len(sample), thrift)
+
         local = LocalSearch(program, options.seed, workers)
         for _ in range(ROUNDS):
-            if (best := chosen(fitting(found), len(sample), thrift)).size < 2000:
+            if (best := choose()).size < 2000:
                 found += local.round([best], limits)
             advance()
-    best = chosen(fitting(found), len(sample), thrift)
+    best = choose()
     if fraction < 1:
         polished = best._replace(network=_streamed(program, best, rows, len(sample), options))
         found, best = [polished if each is best else each for each in found], polished
@@ -181,9 +194,16 @@ def _teach(
     """Return the pupils' program, and the first of them: one of the two teachers."""
     problem = solution.problem
     assert isinstance(problem, CrossValidated)
-    twins = [(problem.replace(seed=(problem.seed + k) % 2**32),) for k in range(2)]
+    widths = max(problem.widths, solution.searches[0].widths)
+    twins = [(problem.replace(widths=widths, seed=(problem.seed + k) % 2**32),) for k in range(2)]
     teachers = workers.map(lambda each: each.train(solution.lam, solution.alpha), twins)
-    lesson = replace(sample, targets=taught(problem.training, teachers, TRUST).targets)
+    random, panel = (
+        np.random.RandomState(problem.seed),
+        [_on_all_inputs(net, inputs, sample) for net in teachers],
+    )
+    lesson = with_neighbours(
+        sample, panel, min(LESSON_COPIES * len(sample), LESSON_ROWS), random, REACH
+    )
     program = Program(
         sample=lesson,
         scoring=lesson.take(slice(SCORING_ROWS)),
@@ -194,6 +214,12 @@ def _teach(
         price=PUPIL_PRICE * problem.price,
     )
     return program, Candidate(teachers[0], inputs)
+
+
+def _on_all_inputs(net: Network, inputs: tuple[int, ...], sample: Sample) -> Network:
+    first = np.zeros((sample.X.shape[1], net.widths[0]))
+    first[list(inputs)] = net.weights[0]
+    return Network([first, *net.weights[1:]], net.biases)
 
 
 def _on_one_input(

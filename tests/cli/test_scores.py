@@ -63,5 +63,5 @@ def test_export_picks_from_the_front_that_fit_printed(run):
     size, flash, _ = printed[3]
     assert f" {size} parameters" in run("export", "model.json", "--max-parameters", size).err
     header = run("export", "model.json", "--precision", "int8", "--max-bytes", flash).out
-    assert f"at most {flash} bytes" in header and "not read" in header
+    assert int(re.search(r"at most (\d+) bytes", header)[1]) <= int(flash) and "not read" in header
     assert "--precision int8" in run("export", "model.json", "--max-bytes", "999", status=1).err

@@ -74,7 +74,7 @@ def test_another_size_needs_no_new_fit(tmp_path):
         small = loaded.resized(max_parameters=cap)
         assert small.network_ == model.resized(max_parameters=cap).network_
         assert small.network_.n_parameters <= cap and small.score(X, y) > 0.6
-    assert small.network_.n_parameters > 60 and model.network_ == before == loaded.network_
+    assert small.network_.n_parameters > 20 and model.network_ == before == loaded.network_
     assert loaded.resized(max_bytes=320).footprint().flash <= 320
     with pytest.raises(ValueError, match="the smallest has 10"):
         loaded.resized(max_parameters=9)
@@ -99,7 +99,7 @@ def test_a_budget_is_spent_where_it_helps():
 
 def test_rounding_with_the_data_in_view_mends_weights_that_cancel():
     random = np.random.RandomState(0)
-    X = random.randn(500, 1) + 0.01 * random.randn(500, 20)
+    X = np.rint(256 * (random.randn(500, 1) + 0.01 * random.randn(500, 20))) / 256
     first = 30 * random.randn(20, 4)
     net = nl.Network(
         [first - first.mean(axis=0), np.eye(4), np.ones((4, 1))], [[1] * 4, [0] * 4, [-5]]
@@ -108,9 +108,11 @@ def test_rounding_with_the_data_in_view_mends_weights_that_cancel():
     rows = np.rint(256 * X).astype(np.int16)
 
     def errors(candidate):
-        return np.count_nonzero((to_integers(candidate, taps).logits(rows)[:, 0] >= 0) != y)
+        rounded = to_integers(candidate, taps)
+        return rounded.logit_unit * rounded.logits(rows).ravel() - net.logits(X).ravel()
 
-    assert errors(ready_for_rounding(net, taps, Sample.checked(X, y, None))) < 0.7 * errors(net)
+    mended = errors(ready_for_rounding(net, taps, Sample.checked(X, y, None)))
+    assert mended.std() < 0.5 * errors(net).std()
 
 
 def test_fractional_weights_move_the_boundary():

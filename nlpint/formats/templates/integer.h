@@ -26,10 +26,15 @@ $table
 };
 
 #ifdef __AVR__
-/* Two products of bytes, since a wider one would call a library. */
-#define ${NAME}_PRODUCT(w, x) \
-    ((int32_t)((uint32_t)(int32_t)(int16_t)((w) * (int8_t)((uint16_t)(x) >> 8)) << 8) \
-     + (int16_t)((w) * (uint8_t)(x)))
+/* Two products of bytes. The compiler would make one wide product of them, and call a library
+ * for it, if it could see through the empty instruction. */
+static inline __attribute__((always_inline)) int32_t ${name}_product(int8_t w, int16_t x)
+{
+    int16_t high = (int16_t)(w * (int8_t)((uint16_t)x >> 8)), low = (int16_t)(w * (uint8_t)x);
+    __asm__("" : "+r"(high), "+r"(low));
+    return (int32_t)((uint32_t)(int32_t)high << 8) + low;
+}
+#define ${NAME}_PRODUCT(w, x) ${name}_product(w, x)
 #else
 #define ${NAME}_PRODUCT(w, x) ((int32_t)(w) * (x))
 #endif
