@@ -71,7 +71,7 @@ def link_alone(folder: Path, source: str, *flags: str, board: str = "cortex-m0")
     """Link a program that is nothing but a function `f`, and return its `sections`."""
     (folder / "main.c").write_text(source)
     alone = ["-nostartfiles", "-Wl,-e,f", *["--specs=nosys.specs"] * (board == "cortex-m0")]
-    _call([*COMPILERS[board], *alone, *flags, "main.c", "-o", "main.elf"], folder)
+    _call([*COMPILERS[board], *alone, "main.c", *flags, "-o", "main.elf"], folder)
     return sections(folder, board)
 
 

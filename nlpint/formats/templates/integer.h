@@ -25,18 +25,39 @@ static const int8_t ${name}_table[] ${NAME}_FLASH = {
 $table
 };
 
-#ifdef __AVR__
-/* Two products of bytes. The compiler would make one wide product of them, and call a library
- * for it, if it could see through the empty instruction. */
-static inline __attribute__((always_inline)) int32_t ${name}_product(int8_t w, int16_t x)
+/* The sum of each value times the next weight. `weights` moves on past those that were used. */
+#ifdef __GNUC__
+__attribute__((always_inline))
+#endif
+static inline int32_t ${name}_dot(const int8_t **weights, const int16_t *value, const int16_t *end)
 {
-    int16_t high = (int16_t)(w * (int8_t)((uint16_t)x >> 8)), low = (int16_t)(w * (uint8_t)x);
-    __asm__("" : "+r"(high), "+r"(low));
-    return (int32_t)((uint32_t)(int32_t)high << 8) + low;
-}
-#define ${NAME}_PRODUCT(w, x) ${name}_product(w, x)
+    int32_t sum = 0;
+#if defined __AVR_HAVE_MUL__ && defined __AVR_HAVE_LPMX__
+    /* Two products of bytes. From C, the compiler calls a library and takes three times as long. */
+    int8_t weight, part, sign;
+    __asm__("1: lpm %[w], Z+\n"
+            "ld %[x], X+\n mulsu %[w], %[x]\n sbc %[s], %[s]\n"
+            "add %A[sum], r0\n adc %B[sum], r1\n adc %C[sum], %[s]\n adc %D[sum], %[s]\n"
+            "ld %[x], X+\n muls %[w], %[x]\n sbc %[s], %[s]\n"
+            "add %B[sum], r0\n adc %C[sum], r1\n adc %D[sum], %[s]\n"
+            "cp r26, %A[end]\n cpc r27, %B[end]\n brne 1b\n clr r1"
+            : [sum] "+&r"(sum), "+&z"(*weights), "+&x"(value),
+              [w] "=&a"(weight), [x] "=&a"(part), [s] "=&r"(sign)
+            : [end] "r"(end)
+            : "memory");
 #else
-#define ${NAME}_PRODUCT(w, x) ((int32_t)(w) * (x))
+    do {
+        sum += (int32_t)${NAME}_BYTE(**weights) * *value;
+        ++*weights;
+    } while (++value != end);
+#endif
+    return sum;
+}
+
+#ifdef __AVR__ /* it shifts one bit at a time; an ARM has to fetch a constant to compare with */
+#define ${NAME}_TOO_LARGE(sum) ((sum) > INT16_MAX)
+#else
+#define ${NAME}_TOO_LARGE(sum) ((sum) >> 15)
 #endif
 
 /* One logit for two classes (class 1 when it is 0 or more); otherwise one for each class. */
@@ -68,18 +89,12 @@ $other_kinds        }
         next = end;
         p += 2;
         do {
-            int32_t sum = 0;
-            const int16_t *value = first;
-            do {
-                int8_t weight = ${NAME}_BYTE(*p);
-                sum += ${NAME}_PRODUCT(weight, *value);
-                p++;
-            } while (++value != end);
+            int32_t sum = ${name}_dot(&p, first, end);
             if (shift < 0) {
                 *logits++ = sum;
             } else {
                 sum = sum < 0 ? 0 : sum >> shift;
-                *next++ = (int16_t)(sum >> 15 ? INT16_MAX : sum);
+                *next++ = (int16_t)(${NAME}_TOO_LARGE(sum) ? INT16_MAX : sum);
             }
         } while (--units);
         if (shift < 0) return;
