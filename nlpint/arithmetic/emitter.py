@@ -23,13 +23,24 @@ class Emitter:
 
     def at(self, pointer: Any, index: Any, stride: Any = 1) -> Any:
         index, stride = (INDEX(v) if isinstance(v, int) else v for v in (index, stride))
-        return self.builder.gep(pointer, [self.builder.mul(index, stride)], inbounds=True)
+        return self.builder.gep(pointer, [self.builder.mul(index, stride)])
 
     def load(self, pointer: Any) -> Any:
         return self.builder.load(self.builder.bitcast(pointer, self.vector.as_pointer()), align=8)
 
     def store(self, value: Any, pointer: Any) -> None:
         self.builder.store(value, self.builder.bitcast(pointer, value.type.as_pointer()), align=8)
+
+    def prefetch(self, pointer: Any) -> None:
+        """Ask for a cache line that will soon be read. Any address will do."""
+        address = self.builder.bitcast(pointer, cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _SMALL, _SMALL, _SMALL])
+        function = cgutils.get_or_insert_function(self.builder.module, kind, "llvm.prefetch.p0")
+        self.builder.call(function, [address, _SMALL(0), _SMALL(3), _SMALL(1)])
+
+    def any(self, truths: Any) -> Any:
+        bits = ir.IntType(self.vector.count)
+        return self.builder.icmp_unsigned("!=", self.builder.bitcast(truths, bits), bits(0))
 
     def pick(self, value: Any, lanes: list[int]) -> Any:
         return self.builder.shuffle_vector(value, value, ir.VectorType(_SMALL, len(lanes))(lanes))
@@ -46,8 +57,9 @@ class Emitter:
         builder.store(builder.fadd(builder.load(total), builder.fmul(left, right)), total)
 
     @contextmanager
-    def loop(self, stop: Any, step: int = 1) -> Iterator[Any]:
-        with cgutils.for_range_slice(self.builder, INDEX(0), stop, INDEX(step)) as (index, _):
+    def loop(self, stop: Any, step: Any = 1) -> Iterator[Any]:
+        step = INDEX(step) if isinstance(step, int) else step
+        with cgutils.for_range_slice(self.builder, INDEX(0), stop, step) as (index, _):
             yield index
 
     def strips(self, count: Any, sizes: tuple[int, ...]) -> Iterator[tuple[Any, int]]:

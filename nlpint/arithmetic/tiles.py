@@ -26,14 +26,15 @@ PLAIN, RECTIFIED, GATED, SCALED = np.arange(4)
 
 @emitted(VECTOR_WIDTH)
 def _arrange(emit: Emitter, *args: Any) -> None:
-    strips, source, units, depth, lines, unit_step, line_step = args
+    strips, source, units, depth, lines, n_lines, unit_step, line_step = args
     builder = emit.builder
     for first, height in emit.strips(units, HEIGHTS):
         strip = emit.at(strips, first, builder.add(depth, INDEX(1)))
         corner = emit.at(source, first, unit_step)
-        with emit.loop(lines) as k:
+        with emit.loop(n_lines) as k:
+            line = emit.at(corner, builder.load(emit.at(lines, k)), line_step)
             for j in range(height):
-                factor = builder.load(emit.at(emit.at(corner, k, line_step), j, unit_step))
+                factor = builder.load(emit.at(line, j, unit_step))
                 builder.store(factor, emit.at(emit.at(strip, k, height), j))
 
 
@@ -77,36 +78,78 @@ def _combine(emit: Emitter, *args: Any) -> None:
                     emit.store(value, emit.at(outputs, j * STRIDE + v))
 
 
-@emitted(VECTOR_WIDTH)
+def _correlate_tile(
+    emit: Emitter, places: Any, wides: Any, narrows: Any, rows: Any, lanes: Any, resume: Any
+) -> None:
+    builder, (height, breadth) = emit.builder, (n + 1 for n in max(places))
+    width = emit.vector.count
+    with emit.loop(lanes, width) as lane:
+        tile = {key: emit.accumulator() for key in places}
+        for case in emit.cases(resume, 2):
+            for key, total in tile.items():
+                builder.store(emit.load(emit.at(places[key], lane)) if case else emit.zeros, total)
+        ahead = emit.at(emit.at(narrows, breadth * STRIDE), lane, STRIDE // width)
+        with emit.loop(rows, lanes) as row:
+            emit.prefetch(emit.at(ahead, row))  # the next tile's lines, one in each pass
+            here = builder.add(row, lane)
+            operands = [
+                emit.load(emit.at(emit.at(narrows, here), k, STRIDE)) for k in range(breadth)
+            ]
+            for j in range(height):
+                factor = emit.load(emit.at(emit.at(wides, here), j, STRIDE))
+                for k, operand in enumerate(operands):
+                    emit.add_product(tile[j, k], operand, factor)
+        for key, total in tile.items():
+            emit.store(builder.load(total), emit.at(places[key], lane))
+
+
 def _correlate(emit: Emitter, *args: Any) -> None:
-    sums, wide, narrow, n_wide, n_narrow, wide_step, narrow_step, rows, resume = args
-    builder = emit.builder
+    sums, wide, wide_units, n_wide, wide_step, narrow, narrow_units, n_narrow, narrow_step = args[
+        :9
+    ]
+
+    def unit(units: Any, first: Any, offset: int) -> Any:
+        return emit.builder.load(emit.at(emit.at(units, first), offset))
+
     for first_wide, height in emit.strips(n_wide, HEIGHTS):
+        starts = [emit.at(sums, unit(wide_units, first_wide, j), wide_step) for j in range(height)]
         for first_narrow, breadth in emit.strips(n_narrow, (2, 1) if height > 1 else (6, 1)):
-            with emit.loop(INDEX(LANES), VECTOR_WIDTH) as lane:
-                corner = emit.at(emit.at(sums, first_wide, wide_step), first_narrow, narrow_step)
-                corner = emit.at(corner, lane)
-                places = {
-                    (j, k): emit.at(emit.at(corner, j, wide_step), k, narrow_step)
-                    for j in range(height)
-                    for k in range(breadth)
-                }
-                tile = {key: emit.accumulator() for key in places}
-                for case in emit.cases(resume, 2):
-                    for key, total in tile.items():
-                        builder.store(emit.load(places[key]) if case else emit.zeros, total)
-                wides = emit.at(emit.at(wide, first_wide, STRIDE), lane)
-                narrows = emit.at(emit.at(narrow, first_narrow, STRIDE), lane)
-                with emit.loop(rows, LANES) as row:
-                    operands = [
-                        emit.load(emit.at(emit.at(narrows, row), k, STRIDE)) for k in range(breadth)
-                    ]
-                    for j in range(height):
-                        factor = emit.load(emit.at(emit.at(wides, row), j, STRIDE))
-                        for k, operand in enumerate(operands):
-                            emit.add_product(tile[j, k], operand, factor)
-                for key, total in tile.items():
-                    emit.store(builder.load(total), places[key])
+            columns = [unit(narrow_units, first_narrow, k) for k in range(breadth)]
+            places = {
+                (j, k): emit.at(start, column, narrow_step)
+                for j, start in enumerate(starts)
+                for k, column in enumerate(columns)
+            }
+            panels = emit.at(wide, first_wide, STRIDE), emit.at(narrow, first_narrow, STRIDE)
+            _correlate_tile(emit, places, *panels, *args[9:])
+
+
+_correlate_all = emitted(VECTOR_WIDTH)(_correlate)
+_correlate_half = emitted(min(VECTOR_WIDTH, LANES // 2))(_correlate)
+
+
+@emitted(ROW_STEP)
+def _keep_nonzero(emit: Emitter, panel: Any, units: Any, rows: Any, kept: Any, count: Any) -> None:
+    builder = emit.builder
+    builder.store(INDEX(0), count)
+    with emit.loop(units) as unit:
+        line = emit.at(panel, unit, STRIDE)
+        found, onwards = builder.append_basic_block(), builder.append_basic_block()
+        with emit.loop(rows, ROW_STEP) as row:
+            differing = builder.fcmp_unordered("!=", emit.load(emit.at(line, row)), emit.zeros)
+            blank = builder.append_basic_block()
+            builder.cbranch(emit.any(differing), found, blank)
+            builder.position_at_end(blank)
+        builder.branch(onwards)
+        builder.position_at_end(found)
+        place = builder.load(count)
+        builder.store(unit, emit.at(kept, place))
+        builder.store(builder.add(place, INDEX(1)), count)
+        moving = builder.icmp_signed("<", place, unit)
+        with builder.if_then(moving), emit.loop(rows, ROW_STEP) as row:
+            emit.store(emit.load(emit.at(line, row)), emit.at(emit.at(panel, place, STRIDE), row))
+        builder.branch(onwards)
+        builder.position_at_end(onwards)
 
 
 @emitted(LANES)
@@ -121,14 +164,15 @@ def _fold(emit: Emitter, totals: Any, sums: Any, count: Any) -> None:
 
 
 @routine
-def arrange(strips: Any, layer: Any, transposed: int) -> None:
+def arrange(strips: Any, layer: Any, lines: Any, transposed: int) -> None:
     """Copy a layer, or its weights transposed, into the order in which `combine` reads it.
 
     `strips` has the shape (depth + 1, units), but holds a few units' weights at a time.
+    `lines` says which of the layer's rows, or if transposed its columns, are taken.
     """
     depth, units = len(strips) - 1, strips.shape[1]
-    steps = (depth, 1) if transposed else (1, units)
-    _arrange(strips, layer, units, depth, depth + 1 - transposed, *steps)
+    steps = (layer.shape[1], 1) if transposed else (1, units)
+    _arrange(strips, layer, units, depth, lines, depth + 1 - transposed, *steps)
 
 
 @routine
@@ -144,15 +188,30 @@ def combine(
 
 
 @routine
-def correlate(sums: Any, left: Any, right: Any, rows: int, resume: int) -> None:
-    """Add left[k, i] right[j, i] to running sum i mod 8 of entry (k, j), for each row i.
+def correlate(
+    sums: Any, left: Any, right: Any, ks: Any, js: Any, rows: int, lanes: int, resume: int
+) -> None:
+    """Add left[k, i] right[j, i] to running sum i mod `lanes` of entry (ks[k], js[j]), for each i.
 
     `sums` holds eight numbers per entry, and starts from zero unless `resume` is 1.
     """
-    wide, narrow, wide_step, narrow_step = right, left, LANES, LANES * len(right)
+    wide, narrow = (right, js, len(right), LANES), (left, ks, len(left), sums.shape[1])
     if len(right) < len(left):  # the narrow panel is read again and again
-        wide, narrow, wide_step, narrow_step = narrow, wide, narrow_step, wide_step
-    _correlate(sums, wide, narrow, len(wide), len(narrow), wide_step, narrow_step, rows, resume)
+        wide, narrow = narrow, wide
+    if VECTOR_WIDTH == LANES and lanes < LANES:
+        _correlate_half(sums, *wide, *narrow, rows, lanes, resume)
+    else:
+        _correlate_all(sums, *wide, *narrow, rows, lanes, resume)
+
+
+@routine
+def keep_nonzero(panel: Any, rows: int, kept: Any) -> int:
+    """Move up the lines that are not all zero, note in `kept` where they were, and count them.
+
+    `kept` has one place more than there are lines.
+    """
+    _keep_nonzero(panel, len(panel), rows, kept, kept[len(panel) :])
+    return kept[len(panel)]
 
 
 @routine

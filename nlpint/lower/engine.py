@@ -12,7 +12,8 @@ from ..arithmetic.tiles import BLOCK
 from ..support import checks
 from ..support.arrays import Array, Labels, aligned_zeros, frozen
 from . import definition
-from .kernels.adam import Adam, run_adam
+from .kernels.adam import PASS, UPDATE, Adam, run_adam
+from .kernels.pair import run_as_a_pair
 from .kernels.passes import gram_matrix
 from .kernels.tangents import run_tangents
 from .kernels.workspace import ACTIVATION_CODES, Workspace, make_workspace, pack
@@ -20,6 +21,8 @@ from .network import Network, Trajectory, decide, from_theta, outputs_of_blocks
 from .protocol import STATED, Protocol
 
 WORK_PER_CALL = 1_000_000_000  # rows × parameters × steps: a fraction of a second between Ctrl-Cs
+WORK_FOR_A_PAIR = 5_000_000  # rows × parameters; with less, threads mostly wait for each other
+_WHOLE = PASS | UPDATE
 BATCH = 2  # blocks of rows in a step of `anneal`
 _FREE_BIASES = replace(STATED, penalise_biases=False)
 
@@ -72,6 +75,13 @@ class Sample:
     def blocks(self) -> Array:
         return pack(self.X, np.ones((len(self), 1)), self.outputs(), self.shares[:, None])
 
+    @cached_property
+    def halves(self) -> list[tuple[Array, int]]:
+        """The blocks and the count of the rows that feed running sums 0 to 3, and 4 to 7."""
+        parts = self.X, np.ones((len(self), 1)), self.outputs(), self.shares[:, None]
+        low = np.arange(len(self)) % LANES < LANES // 2
+        return [(pack(*(part[rows] for part in parts)), int(rows.sum())) for rows in (low, ~low)]
+
     def outputs(self) -> Array:
         if self.targets is not None:
             return self.targets
@@ -111,7 +121,7 @@ def _new_adam(net: Network, protocol: Protocol, lam: float, alpha: float) -> Ada
         second=second,
         gradient=gradient,
         penalised=definition.penalty_mask(net.sizes, protocol),
-        progress=np.array([alpha, 1.0, 1.0, np.inf, 0.0, 0.0]),
+        progress=np.array([alpha, 1.0, 1.0, np.inf, 0.0, 0.0, 0.0]),
         lanes=np.zeros(LANES),
         trace=np.empty((0, 3)),
         is_weight=definition.weight_mask(net.sizes),
@@ -151,6 +161,7 @@ def train(
     *,
     stop_early: bool = False,
     record: bool = False,
+    threads: int = 1,
 ) -> Network:
     """Take up to `steps` Adam steps from `start`."""
     code = ACTIVATION_CODES[start.activation]
@@ -160,10 +171,13 @@ def train(
         check_every=protocol.check_every if stop_early else 0,
     )
     done = 0
-    for first, stop in _stretches(len(sample), start, steps):
-        done = run_adam(work, sample.blocks, len(sample), code, adam, first, stop)
-        if done < stop:
-            break
+    if threads > 1 and len(sample) * start.n_parameters >= WORK_FOR_A_PAIR:
+        done = run_as_a_pair(work, start.sizes, sample.halves, code, adam, steps)
+    else:
+        for first, stop in _stretches(len(sample), start, steps):
+            done = run_adam(work, sample.blocks, len(sample), code, adam, first, stop, _WHOLE)
+            if done < stop:
+                break
     net = _result(start, work, adam, alpha)
     if not record:
         return net
@@ -189,7 +203,7 @@ def anneal(
     adam = _new_adam(start, _FREE_BIASES, lam, alpha)
     adam = adam._replace(batch=batch, cooling=alpha / max(steps, 1), price=float(price))
     for first, stop in _stretches(batch * BLOCK or len(sample), start, steps):
-        run_adam(work, sample.blocks, len(sample), code, adam, first, stop)
+        run_adam(work, sample.blocks, len(sample), code, adam, first, stop, _WHOLE)
     return _result(start, work, adam, alpha)
 
 
@@ -198,7 +212,7 @@ def gradient(net: Network, sample: Sample, protocol: Protocol, lam: float) -> Ar
     code = ACTIVATION_CODES[net.activation]
     adam = _new_adam(net, protocol, lam, 0.0)
     work = make_workspace(net.theta, net.sizes, code)
-    run_adam(work, sample.blocks, len(sample), code, adam, 0, 1)
+    run_adam(work, sample.blocks, len(sample), code, adam, 0, 1, _WHOLE)
     return adam.gradient
 
 
@@ -236,5 +250,6 @@ def gram(columns: Array) -> Array:
     """Return columnsᵀ · columns, each entry summed as `ordered_sum` does."""
     size = columns.shape[1]
     result = np.empty(size * size)
-    gram_matrix(pack(columns), len(columns), aligned_zeros(LANES * size * size), result)
+    every, sums = np.arange(size, dtype=np.int64), aligned_zeros(size, LANES * size)
+    gram_matrix(pack(columns), len(columns), every, sums, result)
     return result.reshape(size, size)

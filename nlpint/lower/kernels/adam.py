@@ -17,7 +17,9 @@ from .workspace import Workspace
 
 PATIENCE, LEAST_GAIN, DECAY, DECAYS = 80, 1e-5, 0.3, 2
 # Places in Adam.progress, which lets a long run return to Python (and to Ctrl-C) and resume.
-RATE, POWER1, POWER2, BEST, WAITED, DECAYED = range(6)
+RATE, POWER1, POWER2, BEST, WAITED, DECAYED, RIGHT = range(7)
+# The parts of a step. When threads share the rows, each passes over its own, and one updates.
+PASS, UPDATE = 1, 2
 _log = elementwise(elementary.log)
 
 
@@ -43,7 +45,7 @@ class Adam(NamedTuple):
 
 
 @routine
-def _add_losses(chances: Any, scratch: Any, block: Any, rows: int, adam: Adam) -> None:
+def _add_losses(chances: Any, scratch: Any, block: Any, rows: int, lanes: int, adam: Adam) -> None:
     classes, losses, share = len(chances), scratch[0], block[len(block) - 1]
     for i in range(rows):
         losses[i] = 1.0 - chances[0, i]
@@ -57,7 +59,7 @@ def _add_losses(chances: Any, scratch: Any, block: Any, rows: int, adam: Adam) -
         losses[i] = clipped + shift
     _log(rows, losses, losses)
     for i in range(rows):
-        adam.lanes[i & (LANES - 1)] -= losses[i] * share[i]
+        adam.lanes[i & (lanes - 1)] -= losses[i] * share[i]
 
 
 @routine
@@ -140,7 +142,14 @@ def adam_update(theta: Any, adam: Adam, gain: float) -> None:
 
 @Kernel
 def run_adam(
-    work: Workspace, blocks: Any, n_rows: int, activation: int, adam: Adam, start: int, stop: int
+    work: Workspace,
+    blocks: Any,
+    n_rows: int,
+    activation: int,
+    adam: Adam,
+    start: int,
+    stop: int,
+    parts: int,
 ) -> int:
     """Go from `start` steps done towards `stop`, and return how many are done."""
     recording = len(adam.trace) > 0
@@ -148,24 +157,28 @@ def run_adam(
     gain = n_rows / (count * BLOCK) if adam.batch else 1.0
     for done in range(start, stop):
         checking = adam.check_every > 0 and done > 0 and (done - 1) % adam.check_every == 0
-        arrange_weights(work)
-        right = 0
-        for lane in range(LANES):
-            adam.lanes[lane] = 0.0
-        for turn in range(count):
+        if parts & PASS:
+            arrange_weights(work)
+            adam.progress[RIGHT] = 0.0
+            for lane in range(LANES):
+                adam.lanes[lane] = 0.0
+        for turn in range(count if parts & PASS else 0):
             index = (done * adam.batch + turn) % len(blocks)
             block, rows = blocks[index], padded_rows(n_rows, index)
             forward(work, block, rows, activation)
             backward(work, block, rows, activation, min(turn, 1))
             if checking or recording:
-                _add_losses(work.slopes[2], work.scratch, block, rows, adam)
+                _add_losses(work.slopes[2], work.scratch, block, rows, work.lanes, adam)
             if recording:
-                right += _count_right(work.outputs[2], block, min(BLOCK, n_rows - index * BLOCK))
+                real = min(BLOCK, n_rows - index * BLOCK)
+                adam.progress[RIGHT] += _count_right(work.outputs[2], block, real)
+        if not parts & UPDATE:
+            break
         if checking or recording:
             loss = _total(adam.lanes)
             loss += 0.5 * adam.lam * _squared_norm(work.theta, adam.penalised, adam.lanes)
             if recording:
-                adam.trace[done, 0], adam.trace[done, 1] = loss, right
+                adam.trace[done, 0], adam.trace[done, 1] = loss, adam.progress[RIGHT]
                 adam.trace[done, 2] = _squared_norm(work.theta, adam.is_weight, adam.lanes)
             if checking and _out_of_patience(adam.progress, loss):
                 return done

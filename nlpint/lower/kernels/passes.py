@@ -10,6 +10,7 @@ import numpy as np
 from ...arithmetic import elementary
 from ...arithmetic.compiler import Kernel, routine
 from ...arithmetic.primitives import inlined, select
+from ...arithmetic.sums import LANES
 from ...arithmetic.tiles import (
     BLOCK,
     FROM_BIAS,
@@ -23,6 +24,7 @@ from ...arithmetic.tiles import (
     combine,
     correlate,
     fold_all,
+    keep_nonzero,
 )
 from ...arithmetic.tracing import elementwise
 from .workspace import RELU, SOFTPLUS, TANH, Workspace
@@ -42,9 +44,9 @@ def padded_rows(n_rows: int, block: int) -> int:
 @inlined
 def arrange_weights(work: Workspace) -> None:
     for layer in range(3):
-        arrange(work.strips[layer], work.weights[layer], np.int64(0))
+        arrange(work.strips[layer], work.weights[layer], work.every, np.int64(0))
         if layer:
-            arrange(work.back_strips[layer], work.weights[layer], np.int64(1))
+            arrange(work.back_strips[layer], work.weights[layer], work.every, np.int64(1))
 
 
 @routine
@@ -103,18 +105,44 @@ def output_errors(logits: Any, chances: Any, errors: Any, scratch: Any, block: A
             error[i] = (chance[i] - target[i]) * share[i]
 
 
+@routine
+def add_products(work: Workspace, sums: Any, left: Any, right: Any, rows: int, resume: int) -> None:
+    correlate(sums, left, right, work.every, work.every, rows, work.lanes, resume)
+
+
+@routine
+def _clear_others(sums: Any, live: Any) -> None:
+    place = 0
+    for unit in range(sums.shape[1] // LANES):
+        if place < len(live) and live[place] == unit:
+            place += 1
+            continue
+        for k in range(len(sums)):
+            entry = sums[k, LANES * unit :]
+            for lane in range(LANES):
+                entry[lane] = 0.0
+
+
 @inlined
 def backward(work: Workspace, block: Any, rows: int, activation: int, resume: int) -> None:
     """Add the block's part of the gradient of the loss to `work.sums`."""
     output_errors(work.outputs[2], work.slopes[2], work.errors[2], work.scratch, block, rows)
     end = GATED if activation == RELU else SCALED
     for layer in range(2, -1, -1):
-        errors = work.errors[layer]
+        errors, sums = work.errors[layer], work.layer_sums[layer]
+        strips, units = work.back_strips[layer], work.every
+        if layer == 1 and len(work.live):
+            # Many units are off on every row. A sum from +0 is the same without its zero terms.
+            count = keep_nonzero(errors, rows, work.live)
+            if not resume:
+                _clear_others(sums, work.live[:count])
+            errors, strips, units = errors[:count], strips[: count + 1], work.live
+            arrange(strips, work.weights[1], units, np.int64(1))
         inputs = work.outputs[layer - 1] if layer else block[: len(work.weights[0])]
-        correlate(work.layer_sums[layer], inputs, errors, rows, resume)
+        correlate(sums, inputs, errors, work.every, units, rows, work.lanes, resume)
         if layer:
             below, slopes = work.errors[layer - 1], work.slopes[layer - 1]
-            combine(below, work.back_strips[layer], errors, slopes, rows, FROM_ZERO, end)
+            combine(below, strips, errors, slopes, rows, FROM_ZERO, end)
 
 
 @Kernel
@@ -130,8 +158,9 @@ def layer_outputs(work: Workspace, blocks: Any, activation: int, layer: int, res
 
 
 @Kernel
-def gram_matrix(blocks: Any, n_rows: int, sums: Any, result: Any) -> None:
+def gram_matrix(blocks: Any, n_rows: int, every: Any, sums: Any, result: Any) -> None:
     """Fill the flat `result` with the inner products of every pair of packed columns."""
     for index in range(len(blocks)):
-        correlate(sums, blocks[index], blocks[index], padded_rows(n_rows, index), min(index, 1))
+        block, rows = blocks[index], padded_rows(n_rows, index)
+        correlate(sums, block, block, every, every, rows, np.int64(LANES), min(index, 1))
     fold_all(result, sums)

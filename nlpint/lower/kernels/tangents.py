@@ -18,12 +18,11 @@ from ...arithmetic.tiles import (
     PLAIN,
     SCALED,
     combine,
-    correlate,
     fold_all,
 )
 from ..definition import BETA1, BETA2, EPSILON
 from .adam import POWER1, POWER2, RATE, Adam, adam_update
-from .passes import arrange_weights, backward, forward, padded_rows
+from .passes import add_products, arrange_weights, backward, forward, padded_rows
 from .workspace import RELU, SOFTPLUS, TANH, Workspace
 
 
@@ -86,10 +85,10 @@ def _backward(
     for layer in range(2, -1, -1):
         sums, errors, moved = tangent.layer_sums[layer], work.errors[layer], tangent.errors[layer]
         inputs = work.outputs[layer - 1] if layer else block[: len(work.weights[0])]
-        correlate(sums, inputs, moved, rows, resume)
+        add_products(work, sums, inputs, moved, rows, resume)
         if layer:
             inputs, below = tangent.outputs[layer - 1], tangent.errors[layer - 1]
-            correlate(sums, inputs[: len(below)], errors, rows, np.int64(1))
+            add_products(work, sums, inputs[: len(below)], errors, rows, np.int64(1))
             slopes = work.slopes[layer - 1]
             combine(below, tangent.back_strips[layer], errors, slopes, rows, FROM_ZERO, PLAIN)
             combine(below, work.back_strips[layer], moved, slopes, rows, FROM_OUTPUT, end)

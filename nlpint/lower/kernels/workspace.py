@@ -6,7 +6,7 @@ import numpy as np
 
 from ...arithmetic.sums import LANES
 from ...arithmetic.tiles import BLOCK, STRIDE
-from ...support.arrays import Array, aligned_zeros
+from ...support.arrays import Array, Labels, aligned_zeros
 from ..definition import Layers, split
 
 RELU, SOFTPLUS, TANH, ELU = range(4)
@@ -26,6 +26,9 @@ class Workspace(NamedTuple):
     slopes: Layers  # for the last layer, the probabilities
     errors: Layers
     scratch: Array
+    every: Labels  # 0, 1, 2, …
+    live: Labels  # the second layer's units that are not zero on a block; empty if none is skipped
+    lanes: int  # how many of the eight running sums these rows feed
 
 
 def make_workspace(
@@ -54,6 +57,9 @@ def make_workspace(
         slopes=hidden + panels(n_outputs),
         errors=errors,
         scratch=aligned_zeros(2, STRIDE),
+        every=np.arange(max(sizes) + 1, dtype=np.int64),
+        live=np.zeros((h2 + 1) * (activation == RELU and not keep_slopes and h2 > 3), np.int64),
+        lanes=LANES,
     )
 
 
