@@ -36,6 +36,7 @@ from nlpint.upper.study import pareto_front, study
 
 if _TYPE_CHECKING:
     from nlpint.classifier import CompactClassifier
+    from nlpint.formats.results import load, save
     from nlpint.presentation import embed, explore, figures, tables
     from nlpint.tabular.frames import read_table
 
@@ -99,6 +100,8 @@ __all__ = [
     # Beyond the paper: many searches, and size against accuracy
     "study",
     "pareto_front",
+    "save",
+    "load",
     # Your own table
     "CompactClassifier",
     "read_table",
@@ -111,11 +114,13 @@ __all__ = [
     "__version__",
 ]
 
-# These need matplotlib, ipywidgets, pandas or scikit-learn, so they load on first use.
+# These need matplotlib, ipywidgets, pandas, scikit-learn or msgspec, so they load on first use.
 _LAZY_MODULES = ("figures", "tables", "explore", "embed")
 _LAZY_NAMES = {
     "CompactClassifier": "nlpint.classifier",
     "read_table": "nlpint.tabular.frames",
+    "save": "nlpint.formats.results",
+    "load": "nlpint.formats.results",
 }
 
 

@@ -26,6 +26,8 @@ MEASUREMENTS = {
     "searches.quality": 2,
     "searches.unseen": 2,
     "accuracy.accuracy": 2,
+    "fits.reading": 2,
+    "fits.fits": 2,
     "flash.flash": 2,
     "flash.cycles": 1,
 }

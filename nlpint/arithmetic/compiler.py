@@ -5,6 +5,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,8 @@ from typing import Any
 import llvmlite.binding as llvm
 import numba
 from numba.core import event
+
+from ..support.progress import say
 
 # Kernels allocate nothing, so they need no reference counts; and x/0 must not raise.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
@@ -57,7 +60,7 @@ def _explain_pause() -> None:
         # Jupyter's log, because a cell's output must not depend on the state of a cache.
         shell.kernel.log.warning(message)  # type: ignore[union-attr]
     else:
-        print(message, file=sys.stderr, flush=True)
+        say(message)
 
 
 class _PauseNotice(event.Listener):
@@ -91,10 +94,18 @@ class Kernel:
     def _compile(self, args: tuple[Any, ...]) -> Any:
         # Cache files are named after the function: other sources or CPUs get other files.
         self._function.__qualname__ = f"{self._function.__name__}_{_fingerprint()}"
-        try:
-            dispatcher = numba.njit(nogil=True, cache=True, **_OPTIONS)(self._function)
-        except RuntimeError:  # no folder can be written to
-            dispatcher = numba.njit(nogil=True, **_OPTIONS)(self._function)
-        dispatcher.compile(tuple(numba.typeof(arg) for arg in args))
+        signature = tuple(numba.typeof(arg) for arg in args)
+        # The cache only saves time. If it is damaged, empty it; if that fails, do without it.
+        for emptied in (False, True):
+            dispatcher = None
+            with suppress(Exception):
+                dispatcher = numba.njit(nogil=True, cache=True, **_OPTIONS)(self._function)
+                if emptied:
+                    dispatcher.recompile()
+                dispatcher.compile(signature)
+            if dispatcher is not None and dispatcher.signatures:
+                break
+        else:
+            dispatcher = numba.njit(signature, nogil=True, **_OPTIONS)(self._function)
         dispatcher.disable_compile()
         return dispatcher

@@ -146,6 +146,11 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command. The status is 1 for a refusal, 2 for wrong usage and 130 for Ctrl-C."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A pipe on Windows is cp1252 unless told otherwise, and that has no λ.
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     parser = build_parser()
     arguments = parser.parse_args(argv)
     if arguments.version:
@@ -154,8 +159,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     if arguments.command is None:
         parser.print_help()
         return 2
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")  # a narrow locale must not end a fit
     try:
         status = import_module(f"{__name__}.{arguments.command}").run(arguments)
         sys.stdout.flush()

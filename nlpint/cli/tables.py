@@ -1,11 +1,10 @@
 """What the commands that read a table share."""
 
-import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator, Sequence
 
 from ..model.fitted import Model
-from ..support.progress import stage
+from ..support.progress import say, stage
 from ..tabular.columns import Columns
 from ..tabular.reading import TableFile
 from ..tabular.rules import COMMAND_LINE, Rules
@@ -15,7 +14,7 @@ _WORTH_A_BAR = 20_000_000  # bytes
 
 def notify(notices: Iterable[str]) -> None:
     for notice in notices:
-        print(f"Note: {notice}", file=sys.stderr)
+        say(f"Note: {notice}")
 
 
 def open_table(

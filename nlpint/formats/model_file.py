@@ -9,10 +9,10 @@ import msgspec
 from ..lower.network import Network
 from ..model.encoding import CategoryColumn, Column, IgnoredColumn, NumberColumn
 from ..model.fitted import Member, Model
+from ..support.documents import read_document, write_document
 from ..support.files import FilePath
 from ..support.wording import quoted
 from ..tabular.rules import VERSION_1, Rules
-from .documents import read_document, write_document
 
 FORMAT = "nlpint-model"
 VERSION = 2

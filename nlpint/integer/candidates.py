@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -55,6 +56,11 @@ class Program:
     steps: int
     price: float = 0.0
     """Of each input. Without one, every input stays."""
+
+    @cached_property
+    def few(self) -> Sample:
+        """Enough rows to tell what a cut costs, and to meet each of many categories."""
+        return self.sample.take(slice(max(1000, 15 * self.sample.X.shape[1])))
 
     def judged(self, net: Network, inputs: tuple[int, ...]) -> Candidate:
         rows = self.scoring.with_inputs(inputs)

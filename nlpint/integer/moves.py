@@ -17,7 +17,6 @@ from .pruning import pruned, removable, without_one
 
 Limit = tuple[Size, int]
 Move = Callable[[], Candidate]
-PRUNING_ROWS = 1000
 LARGE = 600  # parameters; above this, rungs are further apart and there is one way down
 
 
@@ -33,7 +32,7 @@ def descend(
 
     What a cut costs shows only after training, so a small network tries each kind of cut.
     """
-    rows, inputs_too = program.sample.take(slice(PRUNING_ROWS)), program.price > 0
+    rows, inputs_too = program.few, program.price > 0
     found, here = [start], start
     while layers := removable(here, inputs_too):
         target = int(here.size * (0.7 if here.size > LARGE else 0.8))
@@ -75,7 +74,7 @@ class LocalSearch:
 
     def __init__(self, program: Program, seed: int, workers: Workers) -> None:
         self._program, self._workers = program, workers
-        self._rows = program.sample.take(slice(PRUNING_ROWS))
+        self._rows = program.few
         self._random = np.random.RandomState(seed)
 
     def round(self, members: Sequence[Candidate], limits: Sequence[Limit] = ()) -> list[Candidate]:

@@ -32,7 +32,7 @@ def keep_inputs(each: Candidate, sample: Sample, places: np.ndarray) -> Candidat
 
 def without_idle_inputs(each: Candidate, whole: Sample) -> Candidate:
     sample = whole.with_inputs(each.inputs)
-    strength = strengths(each.network, sample)
+    strength = strengths(each.network, sample) / sample.presence
     return keep_inputs(each, sample, np.flatnonzero(strength >= IDLE * strength.max()))
 
 

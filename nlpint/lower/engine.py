@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ..arithmetic.sums import LANES, ordered_sum
+from ..arithmetic.sums import LANES, ordered_sum, sum_rows
 from ..arithmetic.tiles import BLOCK
 from ..support import checks
 from ..support.arrays import Array, Labels, aligned_zeros, frozen
+from ..support.stopping import stop_if_asked
 from . import definition
 from .kernels.adam import PASS, UPDATE, Adam, run_adam
 from .kernels.pair import run_as_a_pair
@@ -82,6 +83,13 @@ class Sample:
         low = np.arange(len(self)) % LANES < LANES // 2
         return [(pack(*(part[rows] for part in parts)), int(rows.sum())) for rows in (low, ~low)]
 
+    @cached_property
+    def presence(self) -> Array:
+        """1 for an ordinary input, and less for a rare category, which can earn only so much."""
+        means = sum_rows(self.X) / len(self)
+        variances = np.maximum(sum_rows(self.X * self.X) / len(self) - means * means, 0.0)
+        return np.clip(4.0 * np.sqrt(variances), 0.05, 1.0)
+
     def outputs(self) -> Array:
         if self.targets is not None:
             return self.targets
@@ -131,13 +139,15 @@ def _new_adam(net: Network, protocol: Protocol, lam: float, alpha: float) -> Ada
         check_every=0,
         batch=0,
         cooling=0.0,
-        price=0.0,
+        prices=np.empty(0),
     )
 
 
 def _stretches(n_rows: int, net: Network, steps: int) -> Iterator[tuple[int, int]]:
     length = max(1, WORK_PER_CALL // (n_rows * net.n_parameters))
-    return ((start, min(start + length, steps)) for start in range(0, steps, length))
+    for start in range(0, steps, length):
+        stop_if_asked()
+        yield start, min(start + length, steps)
 
 
 def _result(start: Network, work: Workspace, adam: Adam, alpha: float) -> Network:
@@ -201,7 +211,9 @@ def anneal(
     code, batch = ACTIVATION_CODES[start.activation], BATCH * (len(sample.blocks) > BATCH)
     work = make_workspace(start.theta, start.sizes, code)
     adam = _new_adam(start, _FREE_BIASES, lam, alpha)
-    adam = adam._replace(batch=batch, cooling=alpha / max(steps, 1), price=float(price))
+    adam = adam._replace(batch=batch, cooling=alpha / max(steps, 1))
+    if price:
+        adam = adam._replace(prices=price * sample.presence)
     for first, stop in _stretches(batch * BLOCK or len(sample), start, steps):
         run_adam(work, sample.blocks, len(sample), code, adam, first, stop, _WHOLE)
     return _result(start, work, adam, alpha)

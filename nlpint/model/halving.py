@@ -25,12 +25,12 @@ def _halvings(solution: Solution, sample: Sample) -> Iterator[Candidate]:
     """Train, keep the stronger half of the inputs, train again, and so on."""
     problem = solution.problem
     assert isinstance(problem, CrossValidated)
-    each, steps = Candidate(problem.initial, tuple(range(sample.X.shape[1]))), problem.steps
+    each, steps = Candidate(problem.initial, tuple(range(sample.X.shape[1]))), problem.trial_steps
     while True:
         rows = sample.with_inputs(each.inputs)
         net = engine.anneal(each.network, rows, solution.lam, solution.alpha, steps, problem.price)
         yield (each := each._replace(network=net))
-        order, steps = np.argsort(strengths(net, rows), kind="stable"), problem.steps // 2
+        order, steps = np.argsort(strengths(net, rows), kind="stable"), problem.trial_steps // 2
         each = keep_inputs(each, rows, order[len(order) // 2 :])
 
 

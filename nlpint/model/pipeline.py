@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from ..support.filters import one_at_a_time
+from ..support.memory import check_memory
 from ..support.wording import listed, quoted
 from ..tabular import limits
 from ..tabular.columns import Categories, Column, Columns, Unusable
@@ -21,7 +23,7 @@ from .encoding import Encoded, fit_columns, used
 from .fitted import Member, Model
 from .notes import Notes
 from .sampling import held_out, shuffled
-from .training import Options, Rows, train
+from .training import MOST_CELLS, Options, Rows, train
 
 _ENOUGH_TO_TELL = 20_000
 
@@ -57,6 +59,9 @@ class Fit:
 def fit(task: Task, options: Options) -> Fit:
     if task.groups is not None and len(np.unique(task.groups)) < 2 + bool(task.holdout):
         raise ValueError("There are too few groups to keep some apart: at least three are needed.")
+    size = len(task.y) * len(task.table.names)
+    needed = 24 * size + 60 * min(MOST_CELLS, size + 3 * len(task.y) * len(task.labels))
+    check_memory(needed, "Fitting this table", "Use fewer rows or columns")
     table, notes = screened(task.table), Notes()
     held = held_out(task.y, task.groups, task.holdout, options.seed)
     seen, weights = _repeated(np.flatnonzero(~held), task.sample_weight)
@@ -140,6 +145,7 @@ def _about_words(table: Columns, name: str) -> list[str]:
     return lines
 
 
+@one_at_a_time()
 def _class_weights(task: Task, y: np.ndarray, weights: np.ndarray) -> np.ndarray:
     result = np.ones(len(task.labels))
     if task.class_weight is not None:

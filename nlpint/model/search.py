@@ -27,6 +27,7 @@ FIRST_FACTORS = (4.0, 2.5, 3.0)
 LIMITS = ((0.03, 130.0), (0.04, 5.0), (0.01, 0.09))
 AS_GOOD = 1.02
 FEWEST_STEPS, MOST_STEPS, MOST_WORK = 300, 3000, 12_000_000  # work is steps × parameters
+TRIAL_STEPS = 1400  # the most for a training that is only compared with others
 
 Point = tuple[float, float, float]
 
@@ -55,6 +56,10 @@ class CrossValidated(Problem):
         self._set(widths=widths, gamma=0, activation="relu", protocol=STATED, seed=seed, box=box)
         self._set(steps=steps_for(len(sample), self.initial.n_parameters))
 
+    @property
+    def trial_steps(self) -> int:
+        return min(self.steps, TRIAL_STEPS)
+
     def priced(self, price: float) -> "CrossValidated":
         other = copy.copy(self)
         other.__dict__["price"] = price
@@ -76,7 +81,13 @@ class CrossValidated(Problem):
         )
 
     def train(
-        self, lam: float, alpha: float, *, record: bool = False, start: Network | None = None
+        self,
+        lam: float,
+        alpha: float,
+        *,
+        record: bool = False,
+        start: Network | None = None,
+        n_jobs: int = 1,
     ) -> Network:
         start = start or self.initial
         return engine.anneal(start, self.training, lam, alpha, self.steps, self.price)
@@ -94,7 +105,7 @@ class CrossValidated(Problem):
     def evaluate(self, lam: float, alpha: float) -> Evaluation:
         scores = []
         for rest, held in self.parts():
-            net = engine.anneal(self.initial, rest, lam, alpha, self.steps, self.price)
+            net = engine.anneal(self.initial, rest, lam, alpha, self.trial_steps, self.price)
             scores.append((*held.measure(net, STATED), net.norm * net.norm))
         loss, accuracy, square = np.asarray(ordered_mean(scores)).tolist()
         return Evaluation(lam, alpha, self.widths, loss, loss, loss, square, accuracy, False)

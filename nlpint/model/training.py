@@ -10,7 +10,7 @@ import numpy as np
 from ..integer.candidates import Candidate, Program, Size, n_parameters, pareto
 from ..integer.compensation import ready_for_rounding
 from ..integer.footprint import footprint
-from ..integer.moves import PRUNING_ROWS, Limit, LocalSearch, descend, rungs
+from ..integer.moves import Limit, LocalSearch, descend, rungs
 from ..integer.pruning import without_idle_inputs
 from ..integer.teaching import with_neighbours
 from ..lower import engine
@@ -29,7 +29,7 @@ from .sampling import folds_of, stratified_part
 from .search import FOLDS, CrossValidated, linear_rival, search, steps_for
 
 BUDGET = 14
-MOST_CELLS = 10_000_000  # rows × inputs held at once; a larger table is sampled, then streamed
+MOST_CELLS = 10_000_000  # held at once; a larger table is sampled, then streamed
 FEWEST_SAMPLED_OF_A_CLASS = 20
 SCORING_ROWS = 4000
 PUPIL_RATE, PUPIL_PRICE = 0.02, 0.3
@@ -74,6 +74,10 @@ class Rows:
     groups: np.ndarray | None
     n_classes: int
 
+    def cells(self, n_inputs: int) -> int:
+        # A class takes a target, a logit and a probability.
+        return len(self.y) * (n_inputs + 3 * self.n_classes)
+
     def sample(self, places: np.ndarray, inputs: tuple[int, ...] | None = None) -> Sample:
         """Reweighted, so that each class keeps its share of the loss."""
         y, counts = self.y[places], np.bincount(self.y)
@@ -106,7 +110,7 @@ def _limits(rows: Rows, options: Options) -> list[Limit]:
 def train(rows: Rows, options: Options) -> Training:
     limits = _limits(rows, options)
     owners = np.array([column for column, _ in input_places(rows.encoded.columns)])
-    places, fraction = np.arange(len(rows.y)), MOST_CELLS / (len(owners) * len(rows.y))
+    places, fraction = np.arange(len(rows.y)), MOST_CELLS / rows.cells(len(owners))
     if fraction < 1:
         least = FEWEST_SAMPLED_OF_A_CLASS
         places = places[stratified_part(rows.y, fraction, options.seed, least=least)]
@@ -122,7 +126,7 @@ def train(rows: Rows, options: Options) -> Training:
         Workers(options.n_jobs, share_memory=True) as workers,
     ):
         program, wide = _teach(solution, sample, kept, workers)
-        few = program.sample.take(slice(PRUNING_ROWS))
+        few = program.few
         wide = program.trained(without_idle_inputs(wide, few))
         if options.max_columns is not None:
             wide = within_columns(program, wide, few, owners, options.max_columns)
@@ -139,7 +143,7 @@ def train(rows: Rows, options: Options) -> Training:
 
         def choose() -> Candidate:
             front = fitting(found)
-            return chosen([c for c in front if c.size <= cap] or front, len(sample), thrift)
+            return chosen([c for c in front if c.size <= cap] or front, len(rows.y), thrift)
 
         local = LocalSearch(program, options.seed, workers)
         for _ in range(ROUNDS):
@@ -147,7 +151,7 @@ def train(rows: Rows, options: Options) -> Training:
                 found += local.round([best], limits)
             advance()
     best = choose()
-    if fraction < 1:
+    if fraction < 1 or program.steps < solution.problem.steps:
         polished = best._replace(network=_streamed(program, best, rows, len(sample), options))
         found, best = [polished if each is best else each for each in found], polished
 
@@ -206,11 +210,11 @@ def _teach(
     )
     program = Program(
         sample=lesson,
-        scoring=lesson.take(slice(SCORING_ROWS)),
+        scoring=lesson.take(slice(max(SCORING_ROWS, 15 * lesson.X.shape[1]))),
         gamma=solution.lam / 2,
         lam=solution.lam,
         alpha=PUPIL_RATE,
-        steps=problem.steps,
+        steps=problem.trial_steps,
         price=PUPIL_PRICE * problem.price,
     )
     return program, Candidate(teachers[0], inputs)
@@ -237,7 +241,7 @@ def _streamed(
     program: Program, each: Candidate, rows: Rows, seen: int, options: Options
 ) -> Network:
     """Train on all the rows, as many at a time as memory allows, ever more gently."""
-    count = -(-len(rows.y) * len(each.inputs) // MOST_CELLS)
+    count = -(-rows.cells(len(each.inputs)) // MOST_CELLS)
     net, share = each.network, seen / len(rows.y)
     steps = steps_for(len(rows.y), each.size) // count + 50
     with stage("Training on all rows", count, options.verbose) as advance:

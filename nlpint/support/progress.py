@@ -3,9 +3,15 @@
 import sys
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 Advance = Callable[..., None]
+
+
+def say(line: str) -> None:
+    """Write to standard error. If nobody is reading, the work goes on."""
+    with suppress(OSError):
+        print(line, file=sys.stderr, flush=True)
 
 
 @contextmanager
@@ -18,7 +24,7 @@ def stage(title: str, total: int | None, shown: bool) -> Iterator[Advance]:
     in_jupyter = type(sys.stderr).__module__.startswith("ipykernel")
     if not (shown and (in_jupyter or sys.stderr.isatty())):
         if shown:
-            print(f"{title} ...", file=sys.stderr, flush=True)
+            say(f"{title} ...")
         yield lambda *_, steps=1: None
         return
     from tqdm import tqdm

@@ -10,6 +10,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import column_or_1d
 
 from ..support.checks import check_sample_weight
+from ..support.filters import one_at_a_time
 from ..support.wording import counted
 from .frames import to_pandas
 from .target import check_class_count
@@ -19,6 +20,7 @@ def has_names(frame: pd.DataFrame) -> bool:
     return any(isinstance(name, str) for name in frame.columns)
 
 
+@one_at_a_time()
 def as_frame(X: Any) -> pd.DataFrame:
     X = to_pandas(X)
     if isinstance(X, np.ndarray) and X.dtype.names:
@@ -36,6 +38,7 @@ def as_frame(X: Any) -> pd.DataFrame:
     return pd.DataFrame(array, columns=names).infer_objects()
 
 
+@one_at_a_time()
 def classes_of(y: Any) -> tuple[np.ndarray, np.ndarray, str | None]:
     """Return the classes, each row's position among them, and the target's name."""
     if y is None:
@@ -62,6 +65,7 @@ def classes_of(y: Any) -> tuple[np.ndarray, np.ndarray, str | None]:
     return classes, positions, name
 
 
+@one_at_a_time()
 def weights_of(sample_weight: Any, positions: np.ndarray) -> np.ndarray | None:
     if sample_weight is None:
         return None
@@ -73,6 +77,7 @@ def weights_of(sample_weight: Any, positions: np.ndarray) -> np.ndarray | None:
     return weights
 
 
+@one_at_a_time()
 def groups_of(groups: Any, n_rows: int) -> np.ndarray | None:
     if groups is None:
         return None

@@ -15,6 +15,7 @@ import pyarrow as pa
 from pandas.api.types import infer_dtype, is_bool_dtype, is_complex_dtype, is_numeric_dtype
 
 from ..support.files import FilePath
+from ..support.filters import one_at_a_time
 from ..support.wording import quoted
 from . import limits
 from .columns import Categories, Column, Columns, Numbers, Text, Unusable, number_repeats
@@ -109,6 +110,7 @@ def to_pandas(X: Any) -> Any:
     return pa.table(X).to_pandas()
 
 
+@one_at_a_time()
 def frame_to_columns(frame: pd.DataFrame, names: Sequence[str], named: bool = True) -> Columns:
     """Each dtype is taken at its word. Without names, no number is taken for an identifier."""
     limits.require_at_most(limits.COLUMNS, frame.shape[1], "columns", "Keep those that matter.")

@@ -14,6 +14,7 @@ import openpyxl
 from openpyxl.utils.cell import coordinate_to_tuple, range_boundaries
 from openpyxl.utils.escape import unescape
 
+from ..support.filters import one_at_a_time
 from ..support.wording import listed, printable, quoted
 from .blocks import TOP_ROWS, Block
 from .columns import Text
@@ -68,7 +69,7 @@ class Workbook:
                 "workbook (.xlsx), or as CSV."
             )
         with _explaining_damage():
-            with warnings.catch_warnings(action="ignore"):  # about styles
+            with one_at_a_time(), warnings.catch_warnings(action="ignore"):  # about styles
                 book = openpyxl.load_workbook(file, read_only=True, data_only=True)
             pages = {page.title: page for page in book.worksheets}
             merits = {title: _merit(page, expected) for title, page in pages.items()}

@@ -15,7 +15,7 @@ from ..arithmetic.elementary import exp, geomspace, log
 from ..arithmetic.sums import dot, sum_rows
 from ..lower.engine import Sample
 from ..support.arrays import Array, frozen
-from .problem import Problem, check_problem
+from .problem import Problem, check_problem, overrides
 from .transport import ALLOWANCE, Plan, Planner, empty_plan, entropy
 
 MOST_PAIRS, MOST_COLUMNS = 4_000_000, 100
@@ -128,6 +128,11 @@ def lower_bound(problem: Problem) -> LowerBound:
     4,000 rows.
     """
     data = check_problem(problem).scoring
+    if changed := overrides(problem, "objective", "evaluate"):
+        raise ValueError(
+            f"lower_bound covers BCE + γ‖W‖², and {type(problem).__name__} overrides "
+            f"`{changed[0]}`; give it a plain Problem on the same data"
+        )
     _check_covered(problem, data)
     # Scaling by a power of eight is exact, and scales sizes by a power of two.
     spread = float(np.ptp(data.X, axis=0).max())

@@ -10,7 +10,7 @@ from ..lower.engine import DivergenceError
 from ..support.arrays import Array
 from .coordinates import LogBox
 from .lbfgsb import Descent, OutOfBudget, difference_stencil, lbfgsb
-from .problem import START
+from .problem import START, overrides
 from .record import Point, Recorder, lowest
 
 # Stalled: f fell by less than this fraction, and neither λ nor α changed by this factor.
@@ -69,6 +69,12 @@ def paper_search(recorder: Recorder, start: Point | None) -> Descent:
 def hypergradient_search(recorder: Recorder, start: Point | None) -> Descent:
     """L-BFGS-B in (log₁₀ λ, log₁₀ α), on exact hypergradients."""
     problem, axes = recorder.problem, LogBox(recorder.problem.box)
+    changed = overrides(problem, "objective", "evaluate", "train")
+    if changed and not overrides(problem, "differentiate"):
+        raise ValueError(
+            f"{type(problem).__name__} overrides `{changed[0]}`, so the built-in hypergradients "
+            "are not those of its f; override `differentiate` too, or use method='robust'"
+        )
     known: dict[Point, tuple[float, Array]] = {}
 
     def exact(x: Array) -> tuple[float, Array]:

@@ -8,6 +8,7 @@ from ..arithmetic.digests import digest
 from ..arithmetic.elementary import geomspace
 from ..support.arrays import Array, frozen
 from ..support.checks import check_integer, check_nonnegative
+from ..support.memory import check_memory
 from .parallel import Workers
 from .problem import Evaluation, Problem, check_problem
 from .record import Observer, Recorder, lowest
@@ -93,10 +94,11 @@ def landscape(
     """Evaluate f on a `size` × `size` logarithmic grid over the box, corners included."""
     check_problem(problem)
     size = check_integer("size", size, 2)
+    check_memory(800 * size * size, f"A grid of {size:,} × {size:,} points", "Lower the size")
     lams, alphas = (frozen(geomspace(low, high, size)) for low, high in problem.box)
     points = [(lam, alpha) for lam in lams.tolist() for alpha in alphas.tolist()]
     # With an observer, go line by line, so that it hears of progress as it is made.
-    batches = np.array_split(np.arange(len(points)), 1 if on_evaluation is None else size)
+    batches = np.array_split(np.arange(len(points)), size if on_evaluation or size > 100 else 1)
     with Workers(n_jobs) as workers:
         recorder = Recorder(problem, None, workers, on_evaluation)
         found = [

@@ -1,18 +1,35 @@
 """Independent work side by side. Results never depend on how it is shared out."""
 
-from collections.abc import Callable, Iterable
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from functools import partial
 from itertools import starmap
 from typing import Any
 
 from ..support.checks import check_integer
+from ..support.stopping import SIGNALS
 
 
 def check_jobs(n_jobs: int | None) -> int:
+    """None stands for what joblib's `parallel_config` says, and without that for 1."""
     if n_jobs == 0:
         raise ValueError("n_jobs must not be 0; use 1 for one job, or -1 for one per core")
-    return 1 if n_jobs is None else check_integer("n_jobs", n_jobs, -1024)
+    if n_jobs is None:
+        joblib = sys.modules.get("joblib")
+        return (joblib and joblib.parallel.get_active_backend()[1]) or 1
+    return check_integer("n_jobs", n_jobs, -1024)
+
+
+def local_jobs(n_jobs: int | None) -> int:
+    """How many jobs this machine runs. More than its cores would only take memory."""
+    if (n_jobs := check_jobs(n_jobs)) == 1:
+        return 1
+    import joblib  # here, since serial work need not wait for it
+
+    cores = joblib.cpu_count()
+    return min(n_jobs, max(cores, 2)) if n_jobs > 0 else max(cores + 1 + n_jobs, 1)
 
 
 class Workers(ExitStack):
@@ -20,25 +37,33 @@ class Workers(ExitStack):
 
     def __init__(self, n_jobs: int | None, *, share_memory: bool = False) -> None:
         super().__init__()
-        self._starmap: Callable[..., Iterable[Any]] = starmap
+        self._starmap: Callable[..., Iterator[Any]] = starmap
         self._dask_client: Any = None
-        if check_jobs(n_jobs) == 1:
+        if (n_jobs := check_jobs(n_jobs)) == 1:
             return
-        # Imported here, since serial work need not wait for them.
-        from multiprocessing.pool import ThreadPool
-
         import joblib
 
         backend, _ = joblib.parallel.get_active_backend(prefer="threads")
         if share_memory or isinstance(backend, joblib.parallel.ThreadingBackend):
-            # The pool that joblib's back end wraps. `Parallel` would look for its results only
-            # every 10 ms, which is about as long as an evaluation takes.
-            count = joblib.parallel.ThreadingBackend().effective_n_jobs(n_jobs)
-            self._starmap = partial(self.enter_context(ThreadPool(count)).starmap, chunksize=1)
-        else:
-            self._dask_client = getattr(backend, "client", None)
-            pool = self.enter_context(joblib.Parallel(n_jobs, batch_size=1))
-            self._starmap = lambda call, tasks: pool(starmap(joblib.delayed(call), tasks))
+            self._start_threads(local_jobs(n_jobs))
+            return
+        self._dask_client = getattr(backend, "client", None)
+        pool = joblib.Parallel(
+            n_jobs if self._dask_client else local_jobs(n_jobs),
+            batch_size=1,
+            return_as="generator" if backend.supports_return_generator else "list",
+        )
+        self.enter_context(pool)
+        self._starmap = lambda call, tasks: iter(pool(starmap(joblib.delayed(call), tasks)))
+
+    def _start_threads(self, count: int) -> None:
+        # joblib would look for results only every 10 ms, about as long as an evaluation takes.
+        left = threading.Event()
+        signals = (*SIGNALS.get(), left)
+        pool = ThreadPoolExecutor(count, initializer=SIGNALS.set, initargs=(signals,))
+        self.callback(pool.shutdown, wait=False, cancel_futures=True)
+        self.callback(left.set)
+        self._starmap = lambda call, tasks: pool.map(lambda task: call(*task), tasks)
 
     def share(self, value: Any) -> Any:
         """Return what stands for `value` in tasks. A cluster gets it once, on every worker.
@@ -51,7 +76,11 @@ class Workers(ExitStack):
 
     def map(self, function: Callable[..., Any], arguments: list[tuple[Any, ...]]) -> list[Any]:
         """Return `function(*each)` for each tuple, in order."""
-        return list(self._starmap(function, arguments))
+        return list(self.each(function, arguments))
+
+    def each(self, function: Callable[..., Any], arguments: list[tuple[Any, ...]]) -> Iterator[Any]:
+        """Yield the same results, each as soon as it and those before it are ready."""
+        return self._starmap(function, arguments)
 
 
 def parallel_map(

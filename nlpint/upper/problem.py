@@ -17,6 +17,7 @@ from ..lower.network import Network, check_network, from_theta, initial_network
 from ..lower.protocol import EPSILON_0, Protocol, resolve_protocol
 from ..support import checks
 from ..support.arrays import Array, Labels, frozen
+from .parallel import local_jobs
 
 Box = tuple[tuple[float, float], tuple[float, float]]
 BOX: Box = ((1e-6, 1e-1), (1e-4, 5e-2))
@@ -70,7 +71,7 @@ def _check_rates(lam: float, alpha: float) -> tuple[float, float]:
     return checks.check_nonnegative("lam (λ)", lam), checks.check_nonnegative("alpha (α)", alpha)
 
 
-_SETTINGS = {
+SETTINGS = {
     "widths": checks.check_widths,
     "gamma": lambda value: checks.check_nonnegative("gamma (γ)", value),
     "steps": lambda value: checks.check_integer("steps", value, 0),
@@ -89,6 +90,8 @@ class Problem:
     softmax, and BCE then stands for the categorical cross-entropy. `seed` draws W₀. Searches stay
     in `box`, which is ((λ_min, λ_max), (α_min, α_max)). With `validation=(X, y)`, or
     `(X, y, sample_weight)`, the BCE in f is measured on those rows, which training never sees.
+
+    A subclass can change f by overriding `objective`, `evaluate` or `train`; searches follow it.
     """
 
     widths: tuple[int, int]
@@ -126,7 +129,7 @@ class Problem:
 
     def _set(self, **settings: Any) -> None:
         for name, value in settings.items():
-            self.__dict__[name] = _SETTINGS[checks.check_choice("setting", name, _SETTINGS)](value)
+            self.__dict__[name] = SETTINGS[checks.check_choice("setting", name, SETTINGS)](value)
 
     def __repr__(self) -> str:
         return (
@@ -198,15 +201,30 @@ class Problem:
         return frozen(engine.gradient(self._check_network(net), self._training, self.protocol, lam))
 
     def train(
-        self, lam: float, alpha: float, *, record: bool = False, start: Network | None = None
+        self,
+        lam: float,
+        alpha: float,
+        *,
+        record: bool = False,
+        start: Network | None = None,
+        n_jobs: int = 1,
     ) -> Network:
         """Return W_N, eq. (12), with its `trajectory` if `record`. `start` stands in for W₀.
 
+        With `n_jobs` above 1, two cores share a large problem's rows; the bits are the same.
         Raises `DivergenceError` if training overflows.
         """
         start = self.initial if start is None else self._check_network(start)
         rates = _check_rates(lam, alpha)
-        return engine.train(start, self._training, self.protocol, *rates, self.steps, record=record)
+        return engine.train(
+            start,
+            self._training,
+            self.protocol,
+            *rates,
+            self.steps,
+            record=record,
+            threads=local_jobs(n_jobs),
+        )
 
     def train_in_numpy(self, lam: float, alpha: float) -> Network:
         """Return W_N by the plain NumPy definition: slowly, and with the bits of `train`."""
@@ -223,6 +241,7 @@ class Problem:
         record: bool = False,
         start: Network | None = None,
         epochs: int = FINAL_EPOCHS,
+        n_jobs: int = 1,
     ) -> Network:
         """Return the final training (section 3.3): at most `epochs` steps, with early stopping.
 
@@ -238,6 +257,7 @@ class Problem:
             checks.check_integer("epochs", epochs, 0),
             stop_early=True,
             record=record,
+            threads=local_jobs(n_jobs),
         )
 
     def objective(self, lam: float, alpha: float) -> float:
@@ -304,6 +324,26 @@ class Problem:
                 "there; lower α or the number of steps"
             )
         return self._score(net, lam, alpha), slopes
+
+
+def overrides(problem: Problem, *names: str) -> list[str]:
+    """Which of the methods named are not the ones that `Problem` has."""
+    methods = ((name, getattr(problem, name)) for name in names)
+    return [name for name, m in methods if getattr(m, "__func__", m) is not getattr(Problem, name)]
+
+
+def evaluation_of(problem: Problem, lam: float, alpha: float) -> Evaluation:
+    """What a search sees. Where a subclass's `objective` and `evaluate` differ, the first is f."""
+    found = problem.evaluate(lam, alpha)
+    if found.diverged or not (changed := overrides(problem, "objective", "evaluate")):
+        return found
+    try:
+        f = float(problem.objective(lam, alpha) if "objective" in changed else found.f)
+    except DivergenceError:
+        f = math.inf
+    if math.isnan(f):
+        raise ValueError(f"{type(problem).__name__}.{changed[0]} gave NaN at {(lam, alpha)}")
+    return found._replace(f=f, fit=f - problem.gamma * found.squared_norm)
 
 
 def check_problem(problem: Any) -> Problem:

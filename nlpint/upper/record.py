@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from .lbfgsb import Iterate, OutOfBudget
 from .parallel import Workers
-from .problem import Evaluation, Problem
+from .problem import Evaluation, Problem, evaluation_of
 
 Point = tuple[float, float]
 Observer = Callable[[Evaluation], object]
@@ -41,15 +41,24 @@ class Search:
 
 
 class Recorder:
-    """Evaluates f for a search: keeps every result, and keeps to the budget."""
+    """Evaluates f for a search: keeps every result, and keeps to the budget.
+
+    What is `known` from an earlier run is not computed again.
+    """
 
     def __init__(
-        self, problem: Problem, budget: int | None, workers: Workers, observer: Observer | None
+        self,
+        problem: Problem,
+        budget: int | None,
+        workers: Workers,
+        observer: Observer | None,
+        known: Iterable[Evaluation] = (),
     ) -> None:
         self.problem, self.budget = problem, budget
         self._workers, self._observer = workers, observer
         self._shared = workers.share(problem)
         self._seen: dict[Point, Evaluation] = {}
+        self._known = {(each.lam, each.alpha): each for each in known}
 
     @property
     def history(self) -> tuple[Evaluation, ...]:
@@ -67,9 +76,11 @@ class Recorder:
 
     def evaluate(self, points: list[Point]) -> list[Evaluation]:
         """Evaluate points side by side. Raises `OutOfBudget` if some are beyond the budget."""
-        tasks = [(self._shared, *point) for point in self.affordable(points)]
-        for evaluation in self._workers.map(Problem.evaluate, tasks):
-            self.add(evaluation)
+        wanted = self.affordable(points)
+        tasks = [(self._shared, *point) for point in wanted if point not in self._known]
+        found = iter(self._workers.map(evaluation_of, tasks))
+        for point in wanted:
+            self.add(self._known.get(point) or next(found))
         if not all(point in self._seen for point in points):
             raise OutOfBudget
         return [self._seen[point] for point in points]

@@ -10,10 +10,11 @@ from contextlib import suppress
 
 import numpy as np
 
-from ..arithmetic.elementary import geomspace
+from ..arithmetic.elementary import exp, log
 from ..support.arrays import Array
 from .coordinates import LogBox
 from .lbfgsb import Descent, OutOfBudget
+from .problem import Evaluation
 from .record import Point, Recorder, lowest
 
 DEFAULT_BUDGET = 60
@@ -39,6 +40,7 @@ ASPECT = np.array([1.0, 0.7])
 # Steps of the additive recurrence that fills a square most evenly (1/ρ and 1/ρ², ρ³ = ρ + 1).
 RECURRENCE = np.array([0.7548776662466927, 0.5698402909980532])
 AGREEING, AGREEMENT = 6, 4e-4  # stop when this many leaders are within this fraction of the best
+QUICK_AGREEING, QUICK_AGREEMENT, QUICK_ROUNDS = 4, 1e-3, 4
 
 
 def _survey(recorder: Recorder, start: Point | None, count: int) -> list[Point]:
@@ -57,24 +59,62 @@ def _scatter(first: int, count: int) -> Array:
     return 2.0 * (turns - np.floor(turns)) - 1.0
 
 
+def _radius(index: int, n_rounds: int) -> float:
+    """Entry `index` of `geomspace(WIDEST, TIGHTEST, n_rounds)`, which a huge budget makes huge."""
+    if index >= n_rounds - 1:
+        return TIGHTEST
+    return WIDEST * float(exp(index / (n_rounds - 1) * log(TIGHTEST / WIDEST)))
+
+
+def _begin(recorder: Recorder, start: Point | None, count: int) -> None:
+    recorder.evaluate(_survey(recorder, start, count))
+    if lowest(recorder.history).diverged:
+        (least_lam, _), (least_alpha, _) = recorder.problem.box
+        recorder.evaluate([(least_lam, least_alpha)])
+
+
+def _ranked(recorder: Recorder) -> list[Evaluation]:
+    # The plateau is flat, so a point on it leads nowhere, however low its f.
+    return sorted(recorder.history, key=lambda each: (each.trivial, each.f, each.alpha))
+
+
+def _agreeing(ranked: list[Evaluation], tolerance: float) -> int:
+    close = (1.0 + tolerance) * ranked[0].f
+    return sum(each.f < close and not each.trivial for each in ranked)
+
+
+def _refine(recorder: Recorder, ranked: list[Evaluation], index: int, radius: float) -> None:
+    axes = LogBox(recorder.problem.box)
+    leaders = [ranked[min(rank, len(ranked) - 1)] for rank in LEADERS]
+    centres = axes.to_log([(each.lam, each.alpha) for each in leaders])
+    offsets = radius * ASPECT * _scatter(1 + index * len(LEADERS), len(LEADERS))
+    recorder.evaluate([(lam, alpha) for lam, alpha in axes.from_log(centres + offsets).tolist()])
+
+
 def robust_search(recorder: Recorder, start: Point | None) -> Descent:
     """Survey, then refine in rounds of four points that can be evaluated side by side."""
-    budget, axes = recorder.budget or DEFAULT_BUDGET, LogBox(recorder.problem.box)
+    budget = recorder.budget or DEFAULT_BUDGET
     with suppress(OutOfBudget):
-        recorder.evaluate(_survey(recorder, start, max(min(budget, 6), budget // 3)))
-        if lowest(recorder.history).diverged:
-            (least_lam, _), (least_alpha, _) = recorder.problem.box
-            recorder.evaluate([(least_lam, least_alpha)])
-        n_rounds = -(-(budget - len(recorder.history)) // len(LEADERS))
-        for index, radius in enumerate(geomspace(WIDEST, TIGHTEST, max(n_rounds, 2))):
-            # The plateau is flat, so a point on it leads nowhere, however low its f.
-            ranked = sorted(recorder.history, key=lambda each: (each.trivial, each.f, each.alpha))
-            close = (1.0 + AGREEMENT) * ranked[0].f
-            if sum(each.f < close and not each.trivial for each in ranked) >= AGREEING:
+        _begin(recorder, start, max(min(budget, 6), budget // 3))
+        n_rounds = max(-(-(budget - len(recorder.history)) // len(LEADERS)), 2)
+        for index in range(n_rounds):
+            if _agreeing(ranked := _ranked(recorder), AGREEMENT) >= AGREEING:
                 return Descent((), f"the best {AGREEING} points agree to {AGREEMENT:.2%}")
-            leaders = [ranked[min(rank, len(ranked) - 1)] for rank in LEADERS]
-            centres = axes.to_log([(each.lam, each.alpha) for each in leaders])
-            offsets = radius * ASPECT * _scatter(1 + index * len(LEADERS), len(LEADERS))
-            points = axes.from_log(centres + offsets).tolist()
-            recorder.evaluate([(lam, alpha) for lam, alpha in points])
+            _refine(recorder, ranked, index, _radius(index, n_rounds))
+    return Descent((), "the budget of evaluations was spent")
+
+
+def quick_search(recorder: Recorder, start: Point | None) -> Descent:
+    """A short survey and tighter rounds, for as long as the leaders disagree."""
+    budget, problem = recorder.budget or DEFAULT_BUDGET, recorder.problem
+    with suppress(OutOfBudget):
+        # Only when f is the training loss is the best λ known to be near 2γ.
+        _begin(recorder, start, 6 if problem.scoring is problem.training else budget // 3 + 1)
+        for index in range(budget):
+            if index >= 2 and _agreeing(_ranked(recorder), QUICK_AGREEMENT) >= QUICK_AGREEING:
+                reason = f"the best {QUICK_AGREEING} points agree to {QUICK_AGREEMENT:.1%}"
+                return Descent((), reason)
+            if index == QUICK_ROUNDS:  # f is rough here, so finish the survey
+                _begin(recorder, start, budget // 3)
+            _refine(recorder, _ranked(recorder), index, 0.7 * _radius(index, QUICK_ROUNDS))
     return Descent((), "the budget of evaluations was spent")

@@ -13,13 +13,20 @@ from ..lower.engine import DivergenceError
 from ..lower.network import Network, count_parameters
 from ..support.checks import check_choice, check_finite, check_integer, check_widths
 from .gradient_search import hypergradient_search, paper_search
+from .own_search import OwnSearch, run_own_search
 from .parallel import Workers, check_jobs
-from .problem import Evaluation, Problem, check_problem
+from .problem import Evaluation, Problem, check_problem, overrides
 from .record import Observer, Point, Recorder, Search, lowest
-from .robust_search import DEFAULT_BUDGET, robust_search
+from .robust_search import DEFAULT_BUDGET, quick_search, robust_search
 
 ARCHITECTURES = ((16, 8), (24, 12), (32, 16), (48, 24), (64, 32))
-METHODS = {"robust": robust_search, "paper": paper_search, "hypergradient": hypergradient_search}
+DERIVATIVE_FREE = ("robust", "quick")
+METHODS = {
+    "robust": robust_search,
+    "quick": quick_search,
+    "paper": paper_search,
+    "hypergradient": hypergradient_search,
+}
 
 
 class TrivialNetworkWarning(UserWarning):
@@ -133,23 +140,33 @@ def _check_start(problem: Problem, start: Any) -> Point | None:
 def search_one(
     problem: Problem,
     widths: tuple[int, int],
-    method: str,
+    method: str | OwnSearch,
     budget: int | None,
     start: Point | None = None,
     observer: Observer | None = None,
     n_jobs: int = 1,
+    known: Iterable[Evaluation] = (),
 ) -> Search:
-    if budget is None and method == "robust":
+    if budget is None and method in DERIVATIVE_FREE:
         budget = DEFAULT_BUDGET
     with Workers(n_jobs) as workers:
-        recorder = Recorder(problem.replace(widths=widths), budget, workers, observer)
-        iterates, reason = METHODS[method](recorder, start)
+        recorder = Recorder(problem.replace(widths=widths), budget, workers, observer, known)
+        if isinstance(method, str):
+            iterates, reason = METHODS[method](recorder, start)
+        else:
+            iterates, reason = run_own_search(method, recorder)
     history = recorder.history
     if lowest(history).trivial:
         reason = f"collapsed to the trivial network: {reason}"
     if diverged := sum(evaluation.diverged for evaluation in history):
         reason += f"; training diverged at {diverged} of {len(history)} points"
     return Search(history, iterates, reason)
+
+
+def name_of(method: str | OwnSearch) -> str:
+    if callable(method):
+        return getattr(method, "__name__", type(method).__name__)
+    return check_choice("method", method, METHODS)
 
 
 def conclude(problem: Problem, method: str, searches: Iterable[Search]) -> Solution:
@@ -162,8 +179,9 @@ def conclude(problem: Problem, method: str, searches: Iterable[Search]) -> Solut
 
 def warn_if_trivial(solution: Solution) -> None:
     # The box may not reach the trivial network, so a solution can also be worse than it.
-    trivial = solution.search.best.trivial or solution.f >= solution.problem.trivial_f()
-    if solution.method == "robust" and trivial:
+    problem = solution.problem
+    worse = not overrides(problem, "objective", "evaluate") and solution.f >= problem.trivial_f()
+    if solution.method in DERIVATIVE_FREE and (solution.search.best.trivial or worse):
         warnings.warn(
             f"with gamma={solution.problem.gamma:g}, no network found beats the trivial one, "
             "which ignores its input: fitting these data costs more in γ‖W‖² than it saves in "
@@ -175,7 +193,7 @@ def warn_if_trivial(solution: Solution) -> None:
 
 def solve(
     problem: Problem,
-    method: str = "robust",
+    method: str | OwnSearch = "robust",
     architectures: Iterable[tuple[int, int]] | None = None,
     budget: int | None = None,
     n_jobs: int = 1,
@@ -190,17 +208,22 @@ def solve(
 
     - `"robust"`: a derivative-free search in logarithmic coordinates. It warns with
       `TrivialNetworkWarning` if γ makes the trivial network the best.
+    - `"quick"`: the same kind of search, which stops as soon as a round gains little.
     - `"paper"`: L-BFGS-B on finite differences, as the problem's protocol sets it.
     - `"hypergradient"`: L-BFGS-B on exact derivatives, for smooth activations. Its iterates are
       in (log₁₀ λ, log₁₀ α).
+    - a function `search(evaluate, box)` of your own. It calls `evaluate(lam, alpha)`, which
+      returns an `Evaluation`, and it may return its reason for stopping.
 
-    `budget` limits the evaluations of f per architecture; the default is 60 for `"robust"`, and
-    no limit for the others. Architectures with more than `max_parameters` are left out. `start`
-    is the first (λ, α) tried. `on_evaluation` is called with each `Evaluation`, possibly from
-    several threads. `n_jobs` changes the time taken, never the result.
+    `budget` limits the evaluations of f per architecture; the default is 60 for the first two,
+    and no limit for the others. Architectures with more than `max_parameters` are left out.
+    `start` is the first (λ, α) tried. `on_evaluation` is called with each `Evaluation`,
+    possibly from several threads. `n_jobs` changes the time taken, never the result.
     """
     check_problem(problem)
-    check_choice("method", method, METHODS)
+    name = name_of(method)
+    if start is not None and callable(method):
+        raise ValueError("start is for the built-in searches; your own chooses its first point")
     candidates = admissible(problem, architectures, max_parameters)
     budget = None if budget is None else check_integer("budget", budget, 1)
     settings = method, budget, _check_start(problem, start), on_evaluation
@@ -212,6 +235,6 @@ def solve(
             shared = workers.share(problem)
             found = workers.map(search_one, [(shared, pair, *settings) for pair in largest_first])
         searches = [found[largest_first.index(pair)] for pair in candidates]
-    solution = conclude(problem, method, searches)
+    solution = conclude(problem, name, searches)
     warn_if_trivial(solution)
     return solution

@@ -2,27 +2,61 @@
 
 from collections.abc import Iterable
 from itertools import islice, product
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from numpy.typing import ArrayLike
 
 from ..lower.network import Network, check_network
-from ..support.checks import check_choice, check_integer
+from ..support.checks import check_integer
+from ..support.files import FilePath
+from ..support.progress import stage
+from .own_search import OwnSearch
 from .parallel import Workers
-from .problem import Problem, check_problem
+from .problem import Evaluation, Problem, check_problem, evaluation_of
 from .record import Search
-from .solve import (
-    METHODS,
-    Solution,
-    admissible,
-    conclude,
-    search_one,
-    warn_if_trivial,
-)
+from .solve import Solution, admissible, conclude, name_of, search_one, warn_if_trivial
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
-def _search(problem: Problem, seed: int, gamma: float, *settings: Any) -> Search:
-    return search_one(problem.replace(seed=seed, gamma=gamma), *settings)
+class Study(dict[tuple[int, float], Solution]):
+    """A solution for each (seed, γ)."""
+
+    def to_frame(self) -> "pd.DataFrame":
+        """Return a row for each seed, γ and architecture: its search's best point."""
+        import pandas as pd
+
+        return pd.DataFrame(
+            {"seed": seed, "gamma": gamma, "h1": search.widths[0], "h2": search.widths[1]}
+            | {name: getattr(search.best, name) for name in _COLUMNS}
+            | {"n_evaluations": len(search.history), "stop_reason": search.stop_reason}
+            | {"chosen": search is solution.search}
+            for (seed, gamma), solution in self.items()
+            for search in solution.searches
+        )
+
+
+_COLUMNS = ("lam", "alpha", "f", "bce", "norm", "accuracy", "trivial")
+
+
+def _search(
+    problem: Problem,
+    settings: Any,
+    method: str | OwnSearch,
+    budget: int | None,
+    kept: Search | None,
+) -> Search:
+    """A search that was `kept` counts only if its first and best points still give its bits."""
+    problem, known = problem.replace(**settings), tuple[Evaluation, ...]()
+    if kept and all(
+        evaluation_of(problem, each.lam, each.alpha) == each
+        for each in {kept.history[0], kept.best}
+    ):
+        if isinstance(method, str):
+            return kept
+        known = kept.history  # the user's search may have changed, so it runs again on these
+    return search_one(problem, problem.widths, method, budget, known=known)
 
 
 def _listed(name: str, values: Any, default: float) -> list[Any]:
@@ -40,31 +74,49 @@ def study(
     architectures: Iterable[tuple[int, int]] | None = None,
     seeds: Iterable[int] | None = None,
     gammas: Iterable[float] | None = None,
-    method: str = "robust",
+    method: str | OwnSearch = "robust",
     budget: int | None = None,
     max_parameters: int | None = None,
     n_jobs: int = 1,
-) -> dict[tuple[int, float], Solution]:
+    checkpoint: FilePath | None = None,
+    verbose: bool | None = None,
+) -> Study:
     """Return what `solve` gives for each seed of W₀ and each γ, keyed by (seed, γ).
 
     Each architecture, seed and γ is one task on joblib's active back end. On a Dask cluster the
-    data go to each worker once.
+    data go to each worker once. The result is a dict, and its `to_frame()` is a DataFrame.
+
+    Each finished search is kept in the folder `checkpoint`, and the same call resumes from there
+    with the same bits. `verbose` shows progress; by default, whenever there is a checkpoint.
     """
     check_problem(problem)
-    check_choice("method", method, METHODS)
+    name = name_of(method)
     budget = None if budget is None else check_integer("budget", budget, 1)
     candidates = admissible(problem, architectures, max_parameters)
     pairs = product(_listed("seeds", seeds, problem.seed), _listed("gammas", gammas, problem.gamma))
     checked = (problem.replace(seed=seed, gamma=gamma) for seed, gamma in pairs)
     variants = {(each.seed, each.gamma): each for each in checked}
-    with Workers(n_jobs) as workers:
+    plan = [{"seed": s, "gamma": g, "widths": pair} for s, g in variants for pair in candidates]
+    folder, searches = None, []
+    if checkpoint is not None:
+        from .checkpoint import Checkpoint
+
+        folder = Checkpoint(checkpoint, problem, name, callable(method), budget)
+    shown = folder is not None if verbose is None else verbose
+    with stage("Searching", len(plan), shown) as advance, Workers(n_jobs) as workers:
         shared = workers.share(problem)
-        tasks = [(shared, *key, pair, method, budget) for key in variants for pair in candidates]
-        searches = iter(workers.map(_search, tasks))
-    solutions = {
-        key: conclude(variant, method, islice(searches, len(candidates)))
+        kept = [folder and folder.get(problem.replace(**each)) for each in plan]
+        tasks = [(shared, each, method, budget, old) for each, old in zip(plan, kept, strict=True)]
+        for each, search in zip(plan, workers.each(_search, tasks), strict=True):
+            if folder:
+                folder.put(problem.replace(**each), search)
+            searches.append(search)
+            advance()
+    found = iter(searches)
+    solutions = Study(
+        (key, conclude(variant, name, islice(found, len(candidates))))
         for key, variant in variants.items()
-    }
+    )
     for solution in solutions.values():
         warn_if_trivial(solution)
     return solutions

@@ -131,3 +131,27 @@ def test_fresh_points_are_scaled_with_the_training_moments():
     expected = (fresh - training.mean(0)) / (training.std(0) + 1e-8)
     found, _ = nl.fresh_points("gaussians", 10, 3)
     np.testing.assert_allclose(found, expected[generator.permutation(10)], atol=1e-12)
+
+
+@pytest.mark.parametrize("rows", [5, 413, 1003])
+@pytest.mark.parametrize(("data", "activation"), [("spiral", "relu"), ("spiral3", "tanh")])
+def test_two_cores_give_the_bits_of_one(monkeypatch, rows, data, activation):
+    monkeypatch.setattr("nlpint.lower.engine.WORK_FOR_A_PAIR", 0)
+    X, y = nl.make_dataset(data, 1003)
+    problem = nl.Problem(
+        X[:rows], np.append([0, 1, y.max()], y[3:rows]), (13, 9), 0, 20, activation
+    )
+    assert problem.train(1e-3, 0.05, n_jobs=2) == problem.train_in_numpy(1e-3, 0.05)
+    one, two = (problem.retrain(0.1, 0.05, record=True, n_jobs=n) for n in (1, 2))
+    assert one == two and len(one.trajectory.loss) < 1200
+    assert nl.digest(*vars(one.trajectory).values()) == nl.digest(*vars(two.trajectory).values())
+
+
+def test_units_that_are_off_are_skipped_without_changing_a_bit():
+    X, y = nl.make_dataset("spiral", 700)
+    order = np.argsort(X[:, 0])  # so that a unit is off in some blocks only
+    problem = nl.Problem(X[order], y[order], (9, 14), steps=60, protocol="published")
+    net = problem.train(5e-3, 0.05)
+    assert net == problem.train_in_numpy(5e-3, 0.05)
+    first = np.maximum(problem.X[:208] @ net.weights[0] + net.biases[0], 0)
+    assert (first @ net.weights[1] + net.biases[1] <= 0).all(axis=0).any(), "none was off"

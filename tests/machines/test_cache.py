@@ -9,7 +9,7 @@ from pathlib import Path
 import nlpint
 
 
-def test_an_edit_in_another_file_reaches_a_cached_kernel(tmp_path):
+def test_the_cache_follows_edits_and_survives_damage(tmp_path):
     copy = tmp_path / "nlpint"
     shutil.copytree(
         Path(nlpint.__file__).parent, copy, ignore=shutil.ignore_patterns("__pycache__")
@@ -21,10 +21,10 @@ def test_an_edit_in_another_file_reaches_a_cached_kernel(tmp_path):
         "@Kernel\ndef probe(x):\n    return helper(x)\n"
     )
 
-    def run():
+    def run(*limits):
         program = "from nlpint.arithmetic.probe import probe; print(probe(1))"
         environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")}
-        command = [sys.executable, "-B", "-c", program]
+        command = [*limits, sys.executable, "-B", "-c", program]
         done = subprocess.run(
             command, cwd=tmp_path, env=environment, capture_output=True, text=True
         )
@@ -35,3 +35,12 @@ def test_an_edit_in_another_file_reaches_a_cached_kernel(tmp_path):
     assert run() == ("2", False)
     helper.write_text(source.format(2))
     assert run() == ("3", True)
+
+    for suffix in ("nbi", "nbc"):
+        for file in (tmp_path / "cache").rglob(f"*.{suffix}"):
+            file.write_bytes(file.read_bytes()[:50])
+        assert run() == ("3", True)
+        assert run() == ("3", False), "a damaged cache must be mended"
+    if sys.platform == "linux":
+        helper.write_text(source.format(3))
+        assert run("prlimit", "--fsize=100") == ("4", True), "a full disk must stop nothing"

@@ -81,3 +81,9 @@ def test_same_digests_when_a_worker_dies_midway(client, serial, tmp_path):
     client.register_plugin(DiesOnce(tmp_path / "died"))
     assert digests(nl.study(PROBLEM, **PLAN, n_jobs=-1)) == serial
     assert (tmp_path / "died").exists()
+
+
+def test_the_estimator_sends_its_search_to_the_cluster(client):
+    model = nl.CompactClassifier(budget=4, n_jobs=-1).fit(PROBLEM.X, PROBLEM.y)
+    assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) >= 4
+    assert model.network_ == model.set_params(n_jobs=1).fit(PROBLEM.X, PROBLEM.y).network_

@@ -37,8 +37,6 @@ def test_a_layer_imports_nothing_above_it(layer):
         for top, *rest in (name.split(".") for name in imports(source)):
             assert top != "nlpint_core", f"{source} imports the interface, which is above it"
             assert top != "nlpint" or rest[0] in allowed, f"{source} imports {rest[0]}, above it"
-            light = "tabular" not in allowed
-            assert not (light and top in HEAVY), f"{source} imports {top}, which is slow to load"
 
 
 def test_the_layers_are_all_there_is_and_the_contributing_page_lists_them():

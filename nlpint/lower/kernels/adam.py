@@ -41,7 +41,7 @@ class Adam(NamedTuple):
     # The paper's Adam has none of these three.
     batch: int  # blocks of rows in a step, taken in turn; 0 for all
     cooling: float  # by how much the rate falls in a step
-    price: float  # of the length of each input's weights
+    prices: Array  # of the length of each input's weights; empty for none
 
 
 @routine
@@ -105,8 +105,8 @@ def _out_of_patience(progress: Any, loss: float) -> bool:
 
 
 @routine
-def _add_prices(gradient: Any, layer: Any, price: float) -> None:
-    """Add the gradient of price × Σ log(1 + 2‖an input's weights‖) / 2.
+def _add_prices(gradient: Any, layer: Any, prices: Any, gain: float) -> None:
+    """Add the gradient of Σ price × log(1 + 2‖an input's weights‖) / 2.
 
     It pulls a weak input all the way to zero, and hardly bends a strong one.
     """
@@ -116,7 +116,7 @@ def _add_prices(gradient: Any, layer: Any, price: float) -> None:
         for j in range(units):
             square += layer[k, j] * layer[k, j]
         length = np.sqrt(square)
-        factor = price / (length * (1.0 + 2.0 * length))
+        factor = prices[k] / (gain * length * (1.0 + 2.0 * length))
         for j in range(units):
             gradient[k * units + j] += factor * layer[k, j]
 
@@ -183,7 +183,7 @@ def run_adam(
             if checking and _out_of_patience(adam.progress, loss):
                 return done
         fold_all(adam.gradient, work.sums)
-        if adam.price > 0.0:
-            _add_prices(adam.gradient, work.weights[0], adam.price / gain)
+        if len(adam.prices):
+            _add_prices(adam.gradient, work.weights[0], adam.prices, gain)
         adam_update(work.theta, adam, gain)
     return stop

@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from ...arithmetic.sums import LANES
 from ...support.arrays import Array
+from ...support.stopping import stop_if_asked
 from .adam import PASS, RIGHT, UPDATE, Adam, run_adam
 from .workspace import Workspace, make_workspace
 
@@ -30,6 +31,7 @@ def run_as_a_pair(
     theirs = other, *halves[1], activation, tally
     with ThreadPoolExecutor(1) as helper:
         for done in range(steps):
+            stop_if_asked()
             passing = helper.submit(run_adam, *theirs, done, done + 1, PASS)
             run_adam(*ours, done, done + 1, PASS)
             passing.result()

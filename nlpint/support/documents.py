@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from ..support.files import FilePath, write_atomically
+from .files import FilePath, write_atomically
 
 T = TypeVar("T")
 

@@ -1,0 +1,143 @@
+"""Networks, solutions and fronts, saved to the last bit."""
+
+from typing import Any, Literal
+
+import msgspec
+import numpy as np
+
+from ..integer.front import SizeFront
+from ..lower.engine import Sample
+from ..lower.network import Network, Trajectory
+from ..lower.protocol import Protocol
+from ..support.arrays import frozen
+from ..support.documents import read_document, write_document
+from ..support.files import FilePath
+from ..upper.documents import plain, search_document, search_from
+from ..upper.problem import SETTINGS, Box, Problem
+from ..upper.solve import Solution
+
+FORMAT, VERSION = "nlpint-result", 1
+
+
+class _Network(msgspec.Struct):
+    activation: str
+    weights: list[list[list[float]]]
+    biases: list[list[float]]
+    trajectory: tuple[list[float], list[float], list[float]] | None
+
+    @classmethod
+    def of(cls, net: Network) -> "_Network":
+        course = plain([*vars(net.trajectory).values()]) if net.trajectory else None
+        return cls(net.activation, plain(net.weights), plain(net.biases), course)
+
+    def built(self) -> Network:
+        course = None if self.trajectory is None else Trajectory(*map(frozen, self.trajectory))
+        return Network(self.weights, self.biases, self.activation, trajectory=course)  # type: ignore[arg-type]
+
+
+class _Rows(msgspec.Struct):
+    X: list[list[float]]
+    y: list[int]
+    shares: list[float]
+
+    @classmethod
+    def of(cls, sample: Sample) -> "_Rows":
+        return cls(sample.X.tolist(), sample.y.tolist(), sample.shares.tolist())
+
+    def built(self, shape: tuple[int, int] | None = None) -> Sample:
+        checked = Sample.checked(self.X, self.y, self.shares, shape)
+        # Checking divides the shares by their sum again, which may move a last bit.
+        return Sample(checked.X, checked.y, np.array(self.shares), checked.n_classes)
+
+
+class _Solution(msgspec.Struct):
+    method: str
+    widths: tuple[int, int]
+    gamma: float
+    steps: int
+    activation: str
+    protocol: Protocol
+    seed: int
+    box: Box
+    training: _Rows
+    validation: _Rows | None
+    searches: list[dict[str, Any]]
+
+    @classmethod
+    def of(cls, solution: Solution) -> "_Solution":
+        problem = solution.problem
+        if type(problem) is not Problem:
+            raise ValueError(
+                f"this solution's problem is a {type(problem).__name__}, and a saved file holds no "
+                "code; save its `network`, or keep its searches with study(checkpoint=...)"
+            )
+        return cls(
+            method=solution.method,
+            **{name: getattr(problem, name) for name in SETTINGS},
+            training=_Rows.of(problem.training),
+            validation=None if problem.scoring is problem.training else _Rows.of(problem.scoring),
+            searches=[search_document(search) for search in solution.searches],
+        )
+
+    def built(self) -> Solution:
+        training = self.training.built()
+        shape = training.X.shape[1], training.n_classes
+        scoring = self.validation.built(shape) if self.validation else training
+        problem = Problem(
+            training.X, training.y, **{name: getattr(self, name) for name in SETTINGS}
+        )
+        problem.__dict__.update(_training=training, _scoring=scoring)
+        if not self.searches:
+            raise ValueError("it has no searches")
+        return Solution(problem, self.method, tuple(map(search_from, self.searches)))
+
+
+class _Front(msgspec.Struct):
+    networks: list[_Network]
+    losses: tuple[float, ...]
+
+    @classmethod
+    def of(cls, front: SizeFront) -> "_Front":
+        return cls([_Network.of(net) for net in front], front.losses)
+
+    def built(self) -> SizeFront:
+        if not 0 < len(self.networks) == len(self.losses):
+            raise ValueError("it must have networks, and a loss for each")
+        return SizeFront(tuple(each.built() for each in self.networks), self.losses)
+
+
+class _Kind(msgspec.Struct):
+    kind: Literal["network", "solution", "front"]
+
+
+_KINDS: dict[str, Any] = {
+    "network": (Network, _Network),
+    "solution": (Solution, _Solution),
+    "front": (SizeFront, _Front),
+}
+
+
+def save(thing: Network | Solution | SizeFront, path: FilePath) -> None:
+    """Write a network, a solution or a front as JSON, to the last bit.
+
+    A solution is saved with its problem, and so with the problem's data.
+    """
+    for kind, (public, record) in _KINDS.items():
+        if isinstance(thing, public):
+            content = msgspec.to_builtins(record.of(thing))
+            return write_document(path, FORMAT, VERSION, {"kind": kind, **content})
+    raise ValueError(
+        f"save takes a Network, a Solution or a SizeFront, got {type(thing).__name__}; "
+        "a CompactClassifier has its own `save`"
+    )
+
+
+def load(path: FilePath) -> Any:
+    """Return what `save` wrote. Loading runs no code from the file."""
+
+    def build(document: Any) -> Any:
+        record = _KINDS[msgspec.convert(document, _Kind).kind][1]
+        return msgspec.convert(document, record, strict=False).built()
+
+    what = "a file from `save`. A model file is opened by CompactClassifier.load"
+    return read_document(path, FORMAT, VERSION, build, what)
