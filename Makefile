@@ -1,16 +1,27 @@
 PYTHON ?= python3
+PORT ?= 8000
 BIN := .venv/bin
+RENDER := $(BIN)/jupyter-book build --all --warningiserror --keep-going --quiet --path-output .
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 # To save a minute, packages are installed without bytecode; Python must write it as it goes.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: book test lint lab refresh portability bench setup engine
+.PHONY: book pages read pdf test lint lab refresh portability bench setup engine
 
-book: engine  ## execute every chapter afresh and render _build/html
-	$(BIN)/jupyter-book build . --all --warningiserror --keep-going
+book: engine  ## execute every chapter afresh, side by side, and render _build/html
+	$(BIN)/python book/_tools/refresh.py --into _build/source
+	$(RENDER) _build/source
 
-test: export NLPINT_BOOK_FOR_TESTS := 1
-test: lint book  ## everything that CI checks; the browser tests read the rendered book
+pages: setup  ## render _build/html from the stored outputs, which nbval checks
+	$(RENDER) .
+
+read: pages  ## the same, and serve it on this machine alone
+	$(BIN)/python -m http.server $(PORT) --bind 127.0.0.1 --directory _build/html
+
+pdf: pages  ## the whole book as _build/nlpint.pdf
+	$(BIN)/python book/_tools/pdf.py _build/html _build/nlpint.pdf
+
+test: lint engine pages  ## everything that CI checks; the browser tests read the rendered book
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --nbval book tests
 
 lint: setup
@@ -19,7 +30,7 @@ lint: setup
 	$(BIN)/mypy
 
 lab: engine  ## open the chapters in JupyterLab
-	$(BIN)/jupyter lab book
+	$(BIN)/jupyter lab book/introduction.ipynb
 
 refresh: engine  ## re-execute the chapters and rewrite their stored outputs
 	$(BIN)/python book/_tools/refresh.py

@@ -26,13 +26,20 @@ parts:
       - file: book/shrinking
       - file: book/hypergradients
       - file: book/classes
+  - caption: Your own work
+    numbered: 1
+    chapters:
       - file: book/table
+      - file: book/kilobyte
+      - file: book/study
   - caption: Reference
     chapters:
       - file: book/ledger
       - file: book/notation
       - file: book/explorers
       - file: book/command-line
+      - file: book/devices
+      - file: book/accuracy
       - file: book/api
       - file: book/performance
       - file: book/portability

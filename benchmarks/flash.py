@@ -17,6 +17,7 @@ from .harness import publish
 from .tables import GROUPS, as_numbers, cross_validated, load
 
 BUDGETS = (512, 1024, 2048, 4096)
+ENOUGH_TESTED = 400  # rows; each fold links about a hundred rivals
 RIVALS = ("Tree", "Forest", "MLP", "Linear")
 PREDICTOR = '#include "model.h"\nint f(const model_real *row) { return model_predict(row); }'
 
@@ -47,8 +48,10 @@ def measure_fold(X: pd.DataFrame, y: np.ndarray, train: np.ndarray, test: np.nda
     result = {"Boosting": 100 * boosting().fit(seen, y[train]).score(unseen, y[test])}
     # emlearn leaves files in the working directory.
     with tempfile.TemporaryDirectory() as name, contextlib.chdir(name):
-        for budget in BUDGETS:
-            model = nl.CompactClassifier(max_bytes=budget).fit(seen, y[train])
+        model = None
+        for budget in reversed(BUDGETS):
+            if model is None or model.footprint().flash > budget:
+                model = nl.CompactClassifier(max_bytes=budget).fit(seen, y[train])
             model.export_c("model.h", precision="int8")
             flash = boards.link_alone(Path(name), PREDICTOR)[0]
             if flash > budget:
@@ -90,7 +93,7 @@ def _summary(part: pd.DataFrame) -> dict[str, str]:
 
 def flash() -> None:
     for group, names in GROUPS.items():
-        results = cross_validated(measure_fold, names)
+        results = cross_validated(measure_fold, names, ENOUGH_TESTED)
         summaries = [_summary(_at(results, budget)) for budget in BUDGETS]
         rows = [[key, *(summary[key] for summary in summaries)] for key in summaries[0]]
         publish(f"flash-{group}", ["Bytes", *(f"{budget:,}" for budget in BUDGETS)], rows)

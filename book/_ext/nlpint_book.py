@@ -1,16 +1,12 @@
-"""The book's Sphinx extension: quoted values, captions, the API page, and lean pages."""
+"""The book's Sphinx extension: quoted values, captions, links, and lean pages."""
 
 from __future__ import annotations
 
-import os
 import re
-from pathlib import Path
 from typing import Any
 
-from api_page import PublicInterface, skip_generated, tidy_docstring
 from docutils import nodes
 from sphinx.application import Sphinx
-from sphinx.config import Config
 from sphinx.util import logging
 from sphinx.util.docutils import SphinxRole
 
@@ -18,7 +14,6 @@ logger = logging.getLogger(__name__)
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _CHART = re.compile(r"Chart: (.+) \[data [0-9a-f]+\]")
-_EXPLORER = re.compile(r"nl\.(embed|explore)\.")
 _EXPONENT = re.compile(r"(?<![\w.])(\d+(?:\.\d+)?)e([-+]\d+)\b")
 
 
@@ -37,7 +32,7 @@ class QuotedValue(SphinxRole):
     def run(self) -> tuple[list[nodes.Node], list[nodes.system_message]]:
         notebook = self.inliner.document["nb_renderer"].renderer.nb_client.notebook
         cell = notebook.cells[-1]
-        printed = "".join(output.get("text", "") for output in cell.get("outputs", []))
+        printed = "".join(each.data["text/plain"] for each in cell.get("outputs", []))
         values = dict(zip(cell.metadata.get("quotes", []), printed.splitlines(), strict=False))
         if self.text not in values:
             message = f"no value for {self.text}: run `make refresh`"
@@ -79,24 +74,15 @@ def drop_unused_scripts(app: Sphinx, page: str, _: str, context: dict[str, Any],
     context["script_files"][:] = [s for s in context["script_files"] if not unused(s)]
 
 
-def spare_checked_chapters(app: Sphinx, config: Config) -> None:
-    """Under `make test`, execute only the chapters with explorers: nbval executes them all."""
-    if os.environ.get("NLPINT_BOOK_FOR_TESTS"):
-        config.nb_execution_excludepatterns = [
-            chapter.name
-            for chapter in Path(app.srcdir, "book").glob("*.ipynb")
-            if not _EXPLORER.search(chapter.read_text(encoding="utf-8"))
-        ]
+def link_to_sections(app: Sphinx, name: str, source: list[str]) -> None:
+    """JupyterLab finds a section by the id of its cell. Here that id is the heading's anchor."""
+    source[0] = re.sub(r"(?<=\.ipynb#)cell-id=(?=[\w-]+(\)(?!`)|\\\"))", "", source[0])
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
     app.setup_extension("myst_nb")
-    app.setup_extension("sphinx.ext.autodoc")
     app.add_role("eval", QuotedValue(), override=True)
-    app.add_directive("public-interface", PublicInterface)
-    app.connect("config-inited", spare_checked_chapters)
-    app.connect("autodoc-process-docstring", tidy_docstring, priority=400)  # before Napoleon
-    app.connect("autodoc-skip-member", skip_generated)
+    app.connect("source-read", link_to_sections)
     app.connect("doctree-read", mark_captions)
     app.connect("doctree-read", describe_figures)
     app.connect("doctree-read", link_outputs_to_pages)

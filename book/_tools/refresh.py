@@ -10,15 +10,20 @@ import argparse
 import ast
 import base64
 import re
+import shutil
 import subprocess
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+import joblib
 import nbformat
+from api_page import api_page
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
+from signposts import add_signposts
 
 from nlpint.support.files import write_atomically
 
@@ -30,8 +35,8 @@ METADATA = {
 }
 
 
-class QuoteError(Exception):
-    """A value quoted in prose cannot be evaluated, or does not last to the end of the chapter."""
+class ChapterError(Exception):
+    """A chapter warns, or a value that it quotes cannot be evaluated or does not last."""
 
 
 def quotes_in(cell: NotebookNode) -> list[str]:
@@ -44,12 +49,16 @@ def formatted(source: str) -> str:
     return result.stdout.rstrip() if result.returncode == 0 else source
 
 
-def rewrite_quotes_cell(notebook: NotebookNode) -> None:
-    notebook.cells = [cell for cell in notebook.cells if "quotes" not in cell.metadata]
+def add_quotes_cell(notebook: NotebookNode) -> None:
     quotes = list(dict.fromkeys(quote for cell in notebook.cells for quote in quotes_in(cell)))
     if quotes:
-        comment = "# The values quoted in the prose, for nbval. `make refresh` writes this cell."
-        source = formatted(f'{comment}\nprint({", ".join(quotes)}, sep="\\n")')
+        # nbval compares the plain text, and JupyterLab shows the empty HTML.
+        source = formatted(
+            "# For nbval: the values quoted above. `make refresh` writes this cell.\n"
+            "from IPython.display import display\n\n"
+            f"quoted = [{', '.join(quotes)}]\n"
+            'display({"text/plain": "\\n".join(map(str, quoted)), "text/html": ""}, raw=True)'
+        )
         hidden = {"source_hidden": True, "outputs_hidden": True}
         metadata = {"quotes": quotes, "tags": ["remove-cell"], "jupyter": hidden}
         notebook.cells.append(nbformat.v4.new_code_cell(source, metadata=metadata, id="quotes"))
@@ -65,7 +74,7 @@ def evaluate_quotes(client: NotebookClient, cell: NotebookNode) -> list[tuple[st
     results = reply["content"]["user_expressions"]
     for quote, result in results.items():
         if result["status"] != "ok":
-            raise QuoteError(f"{quote} raised {result['ename']}: {result['evalue']}")
+            raise ChapterError(f"{quote} raised {result['ename']}: {result['evalue']}")
     cell.metadata.user_expressions = [{"expression": q, "result": results[q]} for q in expressions]
     return [(q, ast.literal_eval(results[q]["data"]["text/plain"])) for q in expressions]
 
@@ -80,14 +89,18 @@ def execute(notebook: NotebookNode, folder: Path) -> None:
         for index, cell in enumerate(notebook.cells):
             if cell.cell_type == "code":
                 client.execute_cell(cell, index, execution_count=client.code_cells_executed + 1)
+                for output in cell.outputs:
+                    if output.get("name") == "stderr":
+                        raise ChapterError(f"a cell wrote to standard error: {output.text}")
             else:
                 in_place += evaluate_quotes(client, cell)
     if in_place:
         last = notebook.cells[-1]
-        at_end = dict(zip(last.metadata.quotes, last.outputs[0].text.splitlines(), strict=True))
+        values = last.outputs[0].data["text/plain"].splitlines()
+        at_end = dict(zip(last.metadata.quotes, values, strict=True))
         for quote, value in in_place:
             if at_end[quote] != value:
-                raise QuoteError(
+                raise ChapterError(
                     f"{quote} is {value} where it is quoted and {at_end[quote]} at the end: "
                     "give the later value a name of its own"
                 )
@@ -103,7 +116,9 @@ def forget_widget_ids(notebook: NotebookNode) -> None:
 def refresh(notebook: NotebookNode, path: Path) -> None:
     """Execute `notebook` and write it to `path`, which is left alone if anything fails."""
     notebook.metadata = nbformat.from_dict(METADATA)
-    rewrite_quotes_cell(notebook)
+    notebook.cells = [cell for cell in notebook.cells if "quotes" not in cell.metadata]
+    add_signposts(notebook, path.name)
+    add_quotes_cell(notebook)
     execute(notebook, path.parent)
     forget_widget_ids(notebook)
     write_atomically(path, nbformat.writes(notebook) + "\n")
@@ -117,23 +132,40 @@ def export_readme_figure(introduction: Path) -> None:
     write_atomically(BOOK / "_static" / "idea.png", base64.b64decode(image))
 
 
-def is_ledger(path: Path) -> bool:
-    """The ledger collects the other chapters' verdicts, so it runs last."""
-    return path.stem == "ledger"
+def refresh_file(path: Path) -> str | None:
+    """Return what went wrong, if anything."""
+    started = time.perf_counter()
+    try:
+        refresh(nbformat.read(path, as_version=4), path)
+    except (CellExecutionError, ChapterError, OSError) as error:
+        return f"{path} was not rewritten: {error}"
+    if path.resolve() == BOOK / "introduction.ipynb":
+        export_readme_figure(path)
+    print(f"{path.name}: {time.perf_counter() - started:.0f} s", flush=True)
+    return None
+
+
+def copy_sources(folder: Path) -> Path:
+    shutil.rmtree(folder / "book", ignore_errors=True)
+    shutil.copytree(BOOK, folder / "book", ignore=shutil.ignore_patterns(".*", "__pycache__"))
+    for name in ("_config.yml", "_toc.yml"):
+        shutil.copy(BOOK.parent / name, folder)
+    return folder / "book"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description="Re-execute chapters and rewrite their outputs.")
     parser.add_argument("chapters", nargs="*", type=Path, help="notebooks (default: all)")
-    for path in parser.parse_args().chapters or sorted(BOOK.glob("*.ipynb"), key=is_ledger):
-        started = time.perf_counter()
-        try:
-            refresh(nbformat.read(path, as_version=4), path)
-        except (CellExecutionError, QuoteError, OSError) as error:
-            sys.exit(f"{path} was not rewritten: {error}")
-        if path.resolve() == BOOK / "introduction.ipynb":
-            export_readme_figure(path)
-        print(f"{path.name}: {time.perf_counter() - started:.0f} s")
+    parser.add_argument("--into", type=Path, help="work on a copy of the book, in this folder")
+    arguments = parser.parse_args()
+    book = copy_sources(arguments.into) if arguments.into else BOOK
+    write_atomically(book / "api.md", api_page())
+    paths = arguments.chapters or sorted(book.glob("*.ipynb"))
+    with ProcessPoolExecutor(min(joblib.cpu_count(), 8)) as pool:
+        for last in (False, True):  # the ledger collects the other chapters' verdicts
+            turn = [path for path in paths if (path.stem == "ledger") == last]
+            if failures := list(filter(None, pool.map(refresh_file, turn))):
+                sys.exit("\n".join(failures))
 
 
 if __name__ == "__main__":

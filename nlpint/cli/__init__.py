@@ -78,7 +78,9 @@ def _add_fit(parser: argparse.ArgumentParser) -> None:
     _add_limits(add)
     add("--max-columns", type=_whole_number(1), metavar="N", help="a limit on the columns needed")
     add("--group", metavar="COLUMN", help="rows with one value, such as a subject, stay together")
-    add("--budget", type=_whole_number(1), metavar="N", help="evaluations for each architecture")
+    add(
+        "--budget", type=_whole_number(1), metavar="N", help="evaluations in the search for λ and α"
+    )
     add("--class-weight", choices=["balanced"], help="make rare classes count as much as others")
     add(
         "--holdout",

@@ -15,11 +15,11 @@ from ..arithmetic.compiler import VECTOR_WIDTH
 from ..arithmetic.digests import digest
 from ..integer.shrinking import shrinking_path
 from ..lower.datasets import DATASETS, make_dataset
-from ..lower.definition import ACTIVATIONS
 from ..upper.problem import BASELINE, Problem
 from ..upper.solve import METHODS, solve
 
 REFERENCE = Path(__file__).with_name("reference_digests.json")
+ACTIVATIONS = ("relu", "softplus", "tanh", "elu")  # those in the digests, which never change
 
 
 def digests(n_jobs: int = 1) -> dict[str, str]:

@@ -17,7 +17,7 @@ from nlpint.lower.definition import squared_norm, weight_mask
 from nlpint.support.arrays import Array
 from nlpint.support.checks import check_finite
 from nlpint.upper.landscape import Landscape
-from nlpint.upper.problem import Problem, check_problem
+from nlpint.upper.problem import Problem, check_problem, evaluation_of
 
 RADII = geomspace(0.1, 1e4, 81)
 GAMMAS = (1e-5, 1e-1)
@@ -39,7 +39,7 @@ def check_grid(grid: Any, problem: Problem | None = None) -> Landscape:
         raise ValueError(f"grid must be the result of nl.landscape, got {type(grid).__name__}")
     if grid.best.diverged:
         raise ValueError("training diverged all over the grid; standardise X, or lower α")
-    if problem is not None and problem.evaluate(grid.best.lam, grid.best.alpha) != grid.best:
+    if problem is not None and evaluation_of(problem, grid.best.lam, grid.best.alpha) != grid.best:
         raise ValueError(
             "the grid belongs to another problem: its data, widths, γ or other settings differ; "
             "compute it with nl.landscape(problem)"

@@ -11,6 +11,7 @@ import nlpint_core as nl
 
 X, y = nl.make_dataset("moons", m=48)
 PROBLEM = nl.Problem(X, y, widths=(5, 3), steps=40)
+FRAME = pd.DataFrame(X, columns=["a", "b"])
 EXPLORERS = {
     "widths": lambda: nl.explore.widths(),
     "coercivity": lambda: nl.explore.coercivity(PROBLEM),
@@ -68,9 +69,9 @@ def test_coercivity_is_lost_along_a_bias_that_is_not_penalised():
 
 def test_training_gives_the_network_of_the_values_shown():
     explorer = nl.explore.training(PROBLEM)
-    net = move(explorer, name="xor", activation="elu", h1=7, lam=10**-2.3, alpha=1e-2, steps=30)
-    problem = nl.Problem(*nl.make_dataset("xor"), widths=(7, 3), steps=30, activation="elu")
-    assert net == problem.train(5.01e-3, 1e-2)
+    net = move(explorer, name="xor", activation="elu", h1=7, lam=5.0123e-3, alpha=0.007, steps=33)
+    problem = nl.Problem(*nl.make_dataset("xor"), widths=(7, 3), steps=33, activation="elu")
+    assert net == problem.train(5.0123e-3, 0.007)
 
 
 def test_the_search_is_solves_and_shows_its_progress():
@@ -124,7 +125,16 @@ def test_own_data_may_be_unscaled_with_named_classes(name):
     explorer = getattr(nl.explore, name)(frame, np.array(["ash", "elm", "oak"])[labels], **options)
     assert explorer.error is None
     if isinstance(explorer.result, nl.Network):
-        assert explorer.result.accuracy(points, labels) > 0.9
+        assert explorer.result.accuracy(frame, labels) > 0.9
+        (plane,) = [axes for axes in explorer._figure.axes if axes.get_legend()]
+        assert (plane.get_xlabel(), plane.get_ylabel()) == ("mass", "length")
+        assert [text.get_text() for text in plane.get_legend().texts] == ["ash", "elm", "oak"]
+
+
+def test_points_may_come_with_their_labels():
+    pair = nl.explore.training(nl.make_dataset("moons", 48))
+    frame = nl.explore.training(FRAME.assign(kind=y), "kind")
+    assert pair.result == frame.result and pair.result.accuracy(X, y) > 0.9
 
 
 @pytest.mark.parametrize(
@@ -135,6 +145,10 @@ def test_own_data_may_be_unscaled_with_named_classes(name):
         (lambda: nl.explore.training("moon"), "choose from"),
         (lambda: nl.explore.training(np.hstack([X, X]), y), "needs 2 columns"),
         (lambda: nl.explore.training(X, np.where(y, np.nan, 0)), "missing labels"),
+        (lambda: nl.explore.training(FRAME.assign(c=0), y), r"as in X\[\['a', 'b'\]\]"),
+        (lambda: nl.explore.training(FRAME.assign(b="word"), y), "column .b. is not numbers"),
+        (lambda: nl.explore.training(FRAME.assign(a=np.nan), y), "column .a. has missing"),
+        (lambda: nl.explore.training(FRAME, "c"), "no column"),
         (lambda: nl.explore.training(X, X[:, 0]), "cut it into classes"),
         (lambda: nl.explore.training(X, y[1:]), "one value per row"),
         (lambda: nl.explore.gamma(X, y, grid=nl.landscape(PROBLEM, 2)), "the Problem"),

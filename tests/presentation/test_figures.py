@@ -99,3 +99,19 @@ def test_unsuitable_networks_are_refused_with_the_reason():
         figures.trajectories({"a": nl.initial_network((3, 2))})
     with pytest.raises(ValueError, match="needs two inputs"):
         figures.boundaries(*nl.make_dataset("xor"), {"a": nl.initial_network((3, 2), n_inputs=3)})
+
+
+@pytest.mark.parametrize("title", ["cost in $", "$5 or $10", "US$ and AU$", "$x^$"])
+def test_a_dollar_in_a_title_stays_text_in_a_truetype_pdf(tmp_path, title):
+    from pypdf import PdfReader
+
+    X, y = nl.make_dataset("moons", 20)
+    charts = [
+        nl.figures.boundaries(X, y, {title: nl.initial_network((2, 2))}),
+        nl.figures.bars([title], {"a": [1]}, ylabel="y", alt="One bar."),
+        nl.figures.curves({title: ([0], [0]), "b": ([1], [1])}, xlabel="x", ylabel="$f$", alt="."),
+    ]
+    for each in charts:
+        each.save(tmp_path / "figure.pdf")
+        assert title in PdfReader(tmp_path / "figure.pdf").pages[0].extract_text()
+        assert b"/Type3" not in (tmp_path / "figure.pdf").read_bytes()

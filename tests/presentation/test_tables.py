@@ -106,3 +106,16 @@ def test_reproduce_prints_both_tables_whatever_the_jobs_and_no_bar_into_a_pipe(m
     assert str(nl.tables.table_2(grid)) in printed[0].out
     assert str(nl.tables.table_1(nl.tables.PAPER.table_1)) in printed[0].out
     assert printed[0].out.count(" evaluations; ") == 5
+
+
+def test_a_table_becomes_a_frame_and_latex():
+    rows = [("R&D_$5", 1 / 3000, 0.125, 12345), (nl.tables.Link("b", "b.ipynb"), None, -1.0, 2)]
+    table = nl.tables.Table({"name": "", "λ": ".1e", "‖W‖²": ".1%", "n": ",d"}, rows)
+    frame = table.to_frame()
+    assert frame["name"].tolist() == ["R&D_$5", "b"] and frame["λ"][0] == 1 / 3000
+    assert table.to_latex().splitlines()[2:6] == [
+        r"name & $\lambda$ & $\|$W$\|$$^2$ & n \\",
+        r"\midrule",
+        r"R\&D\_\$5 & $3.3\times10^{-4}$ & $12.5\%$ & $12{,}345$ \\",
+        r"b & -- & $-100.0\%$ & $2$ \\",
+    ]

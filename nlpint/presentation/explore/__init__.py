@@ -1,7 +1,7 @@
 """Explorers for Jupyter, on ipywidgets and the real engine. Each is one call.
 
 Where one takes `data`, that is a `Problem`, the name of a data set, or your own two columns with
-their labels `y`. Your own columns are standardised, and their labels may be of any kind.
+their labels `y`, which may be of any kind, or the name of a DataFrame's column.
 """
 
 from nlpint.presentation.explore.explorer import Explorer

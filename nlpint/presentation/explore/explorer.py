@@ -15,13 +15,20 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
-from nlpint.presentation.explore.controls import value_of
 from nlpint.presentation.figures.chart import styled
+from nlpint.presentation.figures.lettering import for_any_page
 
 DPI = 120
 _PROGRESS_UPDATES = 40
 _STATUS = '<div role="status" style="line-height:1.5">{}</div>'
 _ALERT = '<div role="alert" style="line-height:1.5;color:var(--jp-error-color1,#c00)">{}</div>'
+
+# Jupyter gives this class to a widget whose kernel has gone.
+_IF_CUT_OFF = """<style>
+.nl-explorer > :first-child { display: none; }
+.nl-explorer.jupyter-widgets-disconnected > :first-child { display: block; }
+.nl-explorer.jupyter-widgets-disconnected > :not(:first-child) { opacity: 0.3; }
+</style><b>This explorer has lost its kernel. Run its cell again, and the cells above it.</b>"""
 
 
 class View(NamedTuple):
@@ -36,7 +43,9 @@ class Explorer(ipywidgets.VBox):
     """A widget whose picture follows its `controls`, a dictionary of ipywidgets.
 
     `result` is what it last computed, such as the trained network, and `summary` the line under
-    the picture. If the last change failed, `error` holds the exception, which is shown in place.
+    the picture. A network in `result` takes the columns as they were given, and numbers the
+    classes in sorted order. If the last change failed, `error` holds the exception, which is shown
+    in place.
     """
 
     def __init__(
@@ -61,9 +70,13 @@ class Explorer(ipywidgets.VBox):
         self.bar = ipywidgets.IntProgress(style={"description_width": "initial"})
         self.bar.layout = {"width": "auto", "visibility": "hidden"}
         columns = {"grid_template_columns": "repeat(auto-fill, minmax(300px, 1fr))"}
-        panel = ipywidgets.GridBox(list(controls.values()), layout=columns)
+        panel = ipywidgets.GridBox(
+            [getattr(c, "view", c) for c in controls.values()], layout=columns
+        )
         layout = {"max_width": f"{round(100 * figure.get_figwidth())}px"}
-        super().__init__([panel, self.bar, self.picture, self.status], layout=layout)
+        parts = [ipywidgets.HTML(_IF_CUT_OFF), panel, self.bar, self.picture, self.status]
+        super().__init__(parts, layout=layout)
+        self.add_class("nl-explorer")
         for control in controls.values():
             # The browser holds a control's next value back until the kernel is idle, and then
             # sends only the latest. Drawing right here is therefore what prevents a backlog.
@@ -85,9 +98,12 @@ class Explorer(ipywidgets.VBox):
         self._drawing = True
         try:
             self._repaint()
-        except (Exception, KeyboardInterrupt) as error:
+        except KeyboardInterrupt as error:
             self.error, self.result = error, None
-            self.summary = f"{type(error).__name__}: {str(error) or 'move a control to go on'}"
+            self.summary = "Stopped. Move a control to start again."
+        except Exception as error:
+            self.error, self.result = error, None
+            self.summary = f"{type(error).__name__}: {error}"
         finally:
             self._drawing = False
         template = _STATUS if self.error is None else _ALERT
@@ -95,7 +111,7 @@ class Explorer(ipywidgets.VBox):
 
     @styled
     def _repaint(self) -> None:
-        values = {name: value_of(control) for name, control in self.controls.items()}
+        values = {name: control.value for name, control in self.controls.items()}
         view = self._draw(self._progress, **values)
         # Replacing the bytes of one image, rather than clearing an output, is what avoids flicker.
         self.picture.value = _png(self._figure)
@@ -124,6 +140,7 @@ class Explorer(ipywidgets.VBox):
 
 def _png(figure: Figure) -> bytes:
     figure.set_dpi(DPI)
+    for_any_page(figure)
     canvas = (
         figure.canvas if isinstance(figure.canvas, FigureCanvasAgg) else FigureCanvasAgg(figure)
     )

@@ -19,7 +19,7 @@ from nlpint.presentation import scenes
 from nlpint.presentation.explore import panels
 from nlpint.presentation.explore.controls import count_slider, log_slider, menu, switch
 from nlpint.presentation.explore.explorer import Explorer, View
-from nlpint.presentation.explore.inputs import as_problem
+from nlpint.presentation.explore.inputs import as_points
 from nlpint.presentation.figures.chart import BLUE, GREY, RED, WIDTH, canvas, styled
 from nlpint.upper.problem import BOX, Problem
 
@@ -58,7 +58,7 @@ def coercivity(
 
     `rays` names directions in θ. The result is the radii, and L_λ at each.
     """
-    problem = as_problem(data, y)
+    problem = as_points(data, y).problem
     profiles, ceiling = scenes.profiles_along(problem, rays), scenes.greatest_bce(problem)
     figure, axes = canvas(height=3.4)
     radii, blank = scenes.RADII, np.ones_like(scenes.RADII)
@@ -96,9 +96,9 @@ def training(data: Problem | str | ArrayLike = "spiral", y: ArrayLike | None = N
 
     The result is the trained network, with its trajectory.
     """
-    first = scenes.check_planar(as_problem(data, y))
-    problems = {data if isinstance(data, str) else "your data": first}
-    names = dict.fromkeys([*problems, *DATASETS, "spiral3"])
+    given = as_points(data, y, planar=True)
+    first, samples = given.problem, {data if isinstance(data, str) else "your data": given}
+    names = dict.fromkeys([*samples, *DATASETS, "spiral3"])
     figure = Figure(figsize=(WIDTH, 3.7))
     cells = figure.add_gridspec(3, 2)
     plane = figure.add_subplot(cells[:, 0])
@@ -114,24 +114,25 @@ def training(data: Problem | str | ArrayLike = "spiral", y: ArrayLike | None = N
     def draw(
         progress: Any, name: str, h1: int, h2: int, lam: float, alpha: float, **settings: Any
     ) -> View:
-        if name not in problems:
-            problems[name] = as_problem(name, None)
-        problem = problems[name].replace(widths=(h1, h2), **settings)
+        if name not in samples:
+            samples[name] = as_points(name, None)
+        problem = samples[name].problem.replace(widths=(h1, h2), **settings)
         long = len(problem.y) * problem.initial.n_parameters * problem.steps > 2 * WORK_PER_CALL
         with progress("Training…", 1) if long else nullcontext():
             net = problem.train(lam, alpha, record=True)
         assert net.trajectory is not None
         course = net.trajectory.loss, 100 * net.trajectory.accuracy, net.trajectory.norm
-        panels.show_boundary(plane, net, problem)
+        result = samples[name].unscaled(net)
+        panels.show_boundary(plane, result, samples[name])
         for axes, line, values in zip(charts, lines, course, strict=True):
             line.set_data(np.arange(len(values)), values)
             axes.set(xlim=(0, max(problem.steps, 1)), ylim=(0, 1.08 * max(values.max(), 1e-3)))
         charts[1].set_ylim(0, 104)
         summary = (
             f"Training accuracy {course[1][-1]:.2f}%, BCE {problem.bce(net):.4f}, "
-            f"‖W‖ = {net.norm:.2f}. Digest {net.digest[:16]}."
+            f"‖W‖ = {net.norm:.2f}. Digest {result.digest[:16]}."
         )
-        return View(summary, net, digest(net.theta, *course))
+        return View(summary, result, digest(net.theta, *course))
 
     controls = {
         "name": menu("data set", names),
@@ -139,6 +140,6 @@ def training(data: Problem | str | ArrayLike = "spiral", y: ArrayLike | None = N
         **_width_sliders(*first.widths),
         "lam": log_slider("penalty λ", 1e-3, first.box[0]),
         "alpha": log_slider("learning rate α", 2e-2, first.box[1]),
-        "steps": count_slider("steps", first.steps, 0, 1200, step=10),
+        "steps": count_slider("steps", first.steps, 0, 1200),
     }
     return Explorer("one training", controls, figure, draw)

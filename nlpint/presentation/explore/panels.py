@@ -15,12 +15,13 @@ from matplotlib.colors import to_rgb
 from matplotlib.ticker import MaxNLocator
 
 from nlpint.lower.network import Network
+from nlpint.presentation.explore.inputs import Points
 from nlpint.presentation.figures.chart import BLUE, RED
 from nlpint.presentation.figures.classifiers import class_looks, shade_classes
+from nlpint.presentation.figures.lettering import literal
 from nlpint.presentation.scenes import plane_around
 from nlpint.support.arrays import Array
 from nlpint.upper.landscape import Landscape
-from nlpint.upper.problem import Problem
 
 _SIGN_COLOURS = np.array([to_rgb(BLUE), to_rgb(RED)])
 _SIDE = 110
@@ -41,15 +42,29 @@ def sparse_ticks(*panels: Axes) -> None:
         axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
 
 
-def show_boundary(axes: Axes, net: Network, problem: Problem) -> None:
-    """The plane shaded by the likeliest class, of any number of classes, under the points."""
+def show_boundary(axes: Axes, net: Network, points: Points) -> None:
+    """The plane shaded by the likeliest class, under the points. `net` takes them as given."""
     wipe(axes)
-    (left, right), (bottom, top) = plane_around(problem.X)
+    X, y = points.X, points.problem.y
+    (left, right), (bottom, top) = plane_around(X)
     shade_classes(axes, net, np.linspace(left, right, _SIDE), np.linspace(bottom, top, _SIDE))
-    every = -(-len(problem.y) // _MOST_POINTS)
-    for label, (colour, marker) in enumerate(class_looks(problem.n_classes)):
-        axes.plot(*problem.X[problem.y == label][::every].T, marker, color=colour, ms=3, mew=0)
-    axes.set(xlim=(left, right), ylim=(bottom, top), xlabel="x₁", ylabel="x₂", aspect="auto")
+    every = -(-len(y) // _MOST_POINTS)
+    marks = [
+        axes.plot(*X[y == label][::every].T, marker, color=colour, ms=3, mew=0)[0]
+        for label, (colour, marker) in enumerate(class_looks(len(points.classes)))
+    ]
+    names = [
+        literal(f"class {name}" if points.scaling is None else str(name)) for name in points.classes
+    ]
+    look: dict[str, Any] = {
+        "frameon": True,
+        "edgecolor": "none",
+        "handletextpad": 0,
+        "borderpad": 0.2,
+    }
+    axes.legend(marks, names, loc="upper left", fontsize=8, markerscale=2, labelspacing=0.1, **look)
+    across, up = map(literal, points.axes)
+    axes.set(xlim=(left, right), ylim=(bottom, top), xlabel=across, ylabel=up, aspect="auto")
     axes.set_box_aspect(1)
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -16,13 +15,13 @@ from nlpint.presentation import scenes
 from nlpint.presentation.explore import panels
 from nlpint.presentation.explore.controls import count_slider, log_slider, menu
 from nlpint.presentation.explore.explorer import Explorer, View
-from nlpint.presentation.explore.inputs import as_problem
+from nlpint.presentation.explore.inputs import as_points
 from nlpint.presentation.figures.chart import BLUE, GREY, RED, canvas, styled
 from nlpint.support.checks import check_integer
 from nlpint.upper.landscape import Landscape, landscape
 from nlpint.upper.problem import START, Problem
 from nlpint.upper.record import lowest
-from nlpint.upper.solve import METHODS, Solution, TrivialNetworkWarning, solve
+from nlpint.upper.solve import METHODS, Solution, conclude, search_one
 
 GRID_SIZE = 14
 SHRINKING_BUDGET = 20
@@ -33,11 +32,13 @@ def _mapped(problem: Problem, progress: Any) -> Landscape:
         return scenes.check_grid(landscape(problem, GRID_SIZE, n_jobs=-1, on_evaluation=advance))
 
 
-def _searched(problem: Problem, progress: Any, budget: int, **options: Any) -> Solution:
-    with progress("Searching…", budget) as advance, warnings.catch_warnings():
-        # A warning from a callback would be lost in the log; the summary says it instead.
-        warnings.simplefilter("ignore", TrivialNetworkWarning)
-        return solve(problem, budget=budget, n_jobs=-1, on_evaluation=advance, **options)
+def _searched(
+    problem: Problem, progress: Any, budget: int, method: str = "robust", start: Any = None
+) -> Solution:
+    """As `solve`, whose warning would be lost in the log. The summary says it instead."""
+    with progress("Searching…", budget) as advance:
+        search = search_one(problem, problem.widths, method, budget, start, advance, n_jobs=-1)
+    return conclude(problem, method, [search])
 
 
 @styled
@@ -53,7 +54,7 @@ def search_path(
     Each search makes at most `budget` evaluations, and the last slider replays them. Pass the
     problem's `grid` if you have one. The result is the `Solution`.
     """
-    problem, budget = as_problem(data, y, grid=grid), check_integer("budget", budget, 1)
+    problem, budget = as_points(data, y, grid=grid).problem, check_integer("budget", budget, 1)
     if grid is not None:
         scenes.check_grid(grid, problem)
     figure, (plane, chart) = canvas(1, 2, height=3.5)
@@ -77,7 +78,7 @@ def search_path(
         controls["delta"].disabled = method != "paper"
         key = lam, alpha, method, delta if method == "paper" else None
         if key not in solutions:
-            start = tuple(np.clip([lam, alpha], *np.transpose(problem.box)))
+            start = lam, alpha
             stepped = problem.replace(protocol=replace(problem.protocol, difference_step=delta))
             solutions[key] = _searched(stepped, progress, budget, method=method, start=start)
         solution = solutions[key]
@@ -125,7 +126,8 @@ def gamma(
 
     Pass the problem's `grid` if you have one. The result is the minimiser's network.
     """
-    problem = scenes.check_planar(as_problem(data, y, grid=grid))
+    points = as_points(data, y, planar=True, grid=grid)
+    problem = points.problem
     if grid is not None:
         scenes.check_grid(grid, problem.replace(gamma=scenes.check_grid(grid).gamma))
     figure, (heights, plane) = canvas(1, 2, height=3.6)
@@ -140,12 +142,12 @@ def gamma(
         best = weighted.best
         net = train(best.lam, best.alpha)
         panels.show_landscape(heights, weighted)
-        panels.show_boundary(plane, net, problem)
+        panels.show_boundary(plane, result := points.unscaled(net), points)
         summary = (
             f"The minimiser (★) is λ = {best.lam:.3g}, α = {best.alpha:.3g}: f = {best.f:.4f}, "
             f"‖W‖ = {best.norm:.2f}, accuracy {best.accuracy:.2%}."
         ) + " It is the trivial network, which ignores its input." * best.trivial
-        return View(summary, net, digest(weighted.f, net.theta))
+        return View(summary, result, digest(weighted.f, net.theta))
 
     controls = {"gamma": log_slider("compactness γ", problem.gamma, scenes.GAMMAS)}
     return Explorer("γ and the minimiser", controls, figure, draw, slow_start=grid is None)
@@ -163,7 +165,8 @@ def shrinking(
     Without a `path` from `nl.shrinking_path`, it first searches, trains and shrinks. The result
     is the network shown.
     """
-    problem = scenes.check_planar(as_problem(data, y, path=path))
+    points = as_points(data, y, planar=True, path=path)
+    problem = points.problem
     if path is not None:
         scenes.check_path(path, problem)
     figure, (wires, plane) = canvas(1, 2, height=3.6)
@@ -182,12 +185,12 @@ def shrinking(
         controls["removed"].max = len(path.steps) - 1
         net, loss, accuracy = path.steps[removed]
         panels.show_network(wires, net)
-        panels.show_boundary(plane, net, problem)
+        panels.show_boundary(plane, result := points.unscaled(net), points)
         summary = (
             f"Widths {net.widths}, {net.n_parameters:,} parameters: loss {loss:.3f} against a "
-            f"limit of {path.limit:.3f}, accuracy {accuracy:.2%}. "
+            f"limit of {path.limit:.3f}, training accuracy {accuracy:.2%}. "
             f"Shrinking chooses to remove {path.chosen}."
         )
-        return View(summary, net, digest(*(step.network.theta for step in path.steps)))
+        return View(summary, result, digest(*(step.network.theta for step in path.steps)))
 
     return Explorer("the shrinking path", controls, figure, draw, slow_start=path is None)

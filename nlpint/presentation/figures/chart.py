@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import copy
 import functools
 import io
 from collections.abc import Callable
@@ -16,6 +17,7 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from nlpint.arithmetic.digests import digest
+from nlpint.presentation.figures.lettering import for_any_page, keep_dollars
 from nlpint.support.files import atomic_file
 
 BLUE, RED, GREEN, PINK, AMBER, SKY, GREY = (
@@ -68,7 +70,8 @@ class Chart:
     @styled
     def _repr_png_(self) -> tuple[str, dict[str, int]]:
         buffer = io.BytesIO()
-        self.figure.savefig(buffer, format="png", dpi=150, metadata={"Software": None})
+        for_any_page(shown := copy.deepcopy(self.figure))
+        shown.savefig(buffer, format="png", dpi=150, metadata={"Software": None})
         width = round(100 * self.figure.get_figwidth())
         return base64.b64encode(buffer.getvalue()).decode(), {"width": width}
 
@@ -83,5 +86,6 @@ def canvas(
 
 def chart(figure: Figure, *data: ArrayLike, alt: str) -> Chart:
     """Finish a figure. `data` is all that was computed for it, not what matplotlib derived."""
+    keep_dollars(figure)
     arrays = [np.asarray(array, dtype=np.float64) for array in data]
     return Chart(figure, " ".join(alt.split()), digest(*arrays)[:16])

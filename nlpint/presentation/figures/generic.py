@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from nlpint.presentation.figures.chart import GREY, Chart, canvas, chart, styled
+from nlpint.presentation.figures.lettering import as_label
 
 DASHES = ("-", "--", "-.", ":")
 MARKERS = ("o", "s", "^", "D", "v", "P")
@@ -63,7 +64,7 @@ def bars(
         centres = np.arange(len(groups)) + (k - (len(series) - 1) / 2) * width
         drawn = axes.bar(centres, heights, 0.94 * width, label=label, log=log)
         axes.bar_label(drawn, fmt=label_format, fontsize=8, padding=2)
-    axes.set_xticks(range(len(groups)), groups)
+    axes.set_xticks(range(len(groups)), map(as_label, groups))
     axes.set(xlabel=xlabel, ylabel=ylabel)
     axes.margins(y=0.1)
     figure.legend(loc="outside upper center", ncols=len(series))

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from nlpint.lower.network import Network
 from nlpint.presentation.figures.chart import GREY, RED, SKY, Chart, canvas, chart, styled
 from nlpint.presentation.figures.generic import DASHES
+from nlpint.presentation.figures.lettering import as_label
 
 
 @styled
@@ -45,7 +46,7 @@ def norm_reductions(
         drawn = axes.bar(left + k * width, norms, 0.94 * width, label=label)
         changes = [f"{change:+.0%}".replace("-", "−") for change in np.divide(norms, baseline) - 1]
         axes.bar_label(drawn, changes, fontsize=7.5, padding=2)
-    axes.set_xticks(range(len(names)), names)
+    axes.set_xticks(range(len(names)), map(as_label, names))
     axes.set(xlabel="data set", ylabel=r"$\|W\|_F$")
     axes.legend()
     alt = f"Bars of the weight norm on each data set: the baseline, then {', '.join(tuned)}."

@@ -65,12 +65,16 @@ def claim(
     display(bundle, raw=True)
 
 
+def anchor_of(heading: str) -> str:
+    return "-".join(re.findall(r"[a-z0-9]+", heading.lower()))[:64]
+
+
 def _claims_in(chapter: Path) -> Iterable[dict[str, Any]]:
     anchor = ""
     for cell in json.loads(chapter.read_text(encoding="utf-8"))["cells"]:
         if cell["cell_type"] == "markdown":
             for heading in re.findall(r"^#{2,3} (.+)", "".join(cell["source"]), re.MULTILINE):
-                anchor = "#" + "-".join(re.findall(r"[a-z0-9]+", heading.lower()))
+                anchor = f"#cell-id={anchor_of(heading)}"
         for output in cell.get("outputs", []):
             if record := output.get("data", {}).get(MEDIA_TYPE):
                 yield record | {"link": Link(record["statement"], chapter.name + anchor)}

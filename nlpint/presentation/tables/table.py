@@ -5,13 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from html import escape
+from itertools import repeat
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from nlpint.arithmetic.digests import digest
+from nlpint.presentation.tables import latex
 from nlpint.support.wording import aligned
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -52,6 +57,30 @@ class Table:
         """A digest of every number in the table, at full precision."""
         numbers = [float(cell) for row in self.rows for cell in row if isinstance(cell, Real)]
         return digest(numbers)[:16]
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return the exact values as a DataFrame."""
+        import pandas as pd
+
+        rows = [[c.text if isinstance(c, Link) else c for c in row] for row in self.rows]
+        return pd.DataFrame(rows, columns=list(self.columns))
+
+    def to_latex(self) -> str:
+        """Return a `tabular` of the values as shown. It needs the package booktabs."""
+        formats = self.columns.values()
+        lines = [
+            " & ".join(map(latex.cell, texts, numeric)) + r" \\"
+            for texts, numeric in [
+                (self.columns, repeat(False)),
+                *(
+                    (map(_text, row, formats), (isinstance(c, Real) for c in row))
+                    for row in self.rows
+                ),
+            ]
+        ]
+        layout = "".join("r" if spec else "l" for spec in formats)
+        body = [r"\toprule", lines[0], r"\midrule", *lines[1:], r"\bottomrule"]
+        return "\n".join([rf"\begin{{tabular}}{{{layout}}}", *body, r"\end{tabular}", ""])
 
     def __str__(self) -> str:
         formats = self.columns.values()

@@ -15,12 +15,22 @@ const map = picture("A heat map over λ and α", 1.15, (pen, width, height) => {
   }
 });
 map.style.cursor = "crosshair";
-map.onpointermove = map.onpointerdown = ({ offsetX, offsetY }) => {
+// Pointing previews a cell. A click or a slider chooses one, which returns when the pointer leaves.
+let chosen = { lam: grid.best[0], alpha: grid.best[1] };
+function cellUnder({ offsetX, offsetY }) {
   const nearest = (list, place, target) => list.reduce((best, value) =>
     (Math.abs(place(value) - target) < Math.abs(place(best) - target) ? value : best));
-  const lam = nearest(grid.lams, plot.x, offsetX), alpha = nearest(grid.alphas, plot.y, offsetY);
-  if (lam !== state.lam || alpha !== state.alpha) set({ lam, alpha });
+  return { lam: nearest(grid.lams, plot.x, offsetX), alpha: nearest(grid.alphas, plot.y, offsetY) };
+}
+map.onpointermove = (event) => {
+  const { lam, alpha } = cellUnder(event);
+  if (lam !== state.lam || alpha !== state.alpha) set({ lam, alpha, preview: true });
 };
+map.onpointerdown = (event) => set(cellUnder(event));
+map.onpointerleave = () => set(chosen);
+reactions.push(({ preview, lam, alpha }) => {
+  if (!preview) chosen = { lam: lam ?? chosen.lam, alpha: alpha ?? chosen.alpha };
+});
 
 function drawSlice(pen, width, height) {
   const values = QUANTITIES[state.quantity], row = grid.alphas.indexOf(state.alpha);
@@ -36,7 +46,7 @@ function drawSlice(pen, width, height) {
 show({ quantity: "f", lam: grid.best[0], alpha: grid.best[1] },
   choice("quantity", "Quantity shown", Object.keys(QUANTITIES)),
   group("pair",
-    figure(() => `${state.quantity} over the box`, map, legend(["★", "gold", "least f on the grid"])),
+    figure(() => `${state.quantity} over the box`, map, legend(["★", "gold", "least f on the grid; click a cell to keep it"])),
     figure(() => `${state.quantity} along the row α = ${short(state.alpha)}`,
       picture("The same quantity against the penalty alone", [1.15, 2.2], drawSlice))),
   group("sliders",

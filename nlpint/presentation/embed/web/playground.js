@@ -142,7 +142,18 @@ views.push(() => proof.classList.toggle("matches", run.digest === expected()));
 const [firstLam, firstAlpha] = DATA.presets[DATA.opening], [firstH1, firstH2] = DATA.widths;
 reactions.push(restart);
 show({ sample: DATA.samples[0].name, lam: firstLam, alpha: firstAlpha, h1: firstH1, h2: firstH2 },
-  choice("sample", "Data set", DATA.samples.map((each) => each.name), thumbnail),
+  group("chips presets",
+    ...Object.entries(DATA.presets).map(presetButton),
+    live("button", { class: "main", onclick: pauseOrResume },
+      () => (run.digest ? "Train again" : run.paused ? "Resume" : "Pause"))),
+  readouts({
+    "norm ‖W‖": () => run.norms.at(-1).toFixed(2),
+    "norm, run before": () => previous?.norms.at(-1).toFixed(2) ?? "–",
+    "training accuracy": () => percent(run.trainer.accuracy()),
+    "units in use": () =>
+      `${strengths().flat().filter((each) => each > FADED).length} / ${state.h1 + state.h2}`,
+    step: () => `${run.trainer.steps} / ${DATA.steps}`,
+  }, {}),
   group("playground",
     figure("Decision boundary", boundaryPicture((pen, size) =>
       drawBoundary(pen, size, network(), samples[state.sample], run.digest ? 120 : 56))),
@@ -151,21 +162,11 @@ show({ sample: DATA.samples[0].name, lam: firstLam, alpha: firstAlpha, h1: first
         slider("lam", "Penalty λ", DATA.lams),
         slider("alpha", "Learning rate α", DATA.alphas),
         slider("h1", "Width h₁", range(DATA.widest[0], 1)),
-        slider("h2", "Width h₂", range(DATA.widest[1], 1))),
-      group("chips",
-        live("button", { class: "main", onclick: pauseOrResume },
-          () => (run.digest ? "Train again" : run.paused ? "Resume" : "Pause")),
-        ...Object.entries(DATA.presets).map(presetButton))),
+        slider("h2", "Width h₂", range(DATA.widest[1], 1)))),
     group("stack",
       figure("Hidden units, and where each fires",
         picture("A tile for each hidden unit, which fades with its weights", 1.55, drawUnits)),
       figure(() => `Weight norm ‖W‖${previous ? " (dashed: the run before)" : ""}`,
         picture("The norm of the weights against the Adam step", [3.5, 2.8], drawNorm)))),
-  readouts({
-    step: () => `${run.trainer.steps} / ${DATA.steps}`,
-    "training accuracy": () => percent(run.trainer.accuracy()),
-    "norm ‖W‖": () => run.norms.at(-1).toFixed(2),
-    "units in use": () =>
-      `${strengths().flat().filter((each) => each > FADED).length} / ${state.h1 + state.h2}`,
-  }, {}),
+  choice("sample", "Data set", DATA.samples.map((each) => each.name), thumbnail),
   proof);

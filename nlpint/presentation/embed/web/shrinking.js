@@ -37,7 +37,7 @@ show({ removed: 0 },
   readouts({
     widths: () => `(${now().network.sizes.slice(1, 3).join(", ")})`,
     parameters: () => whole(countParameters(now().network.sizes)),
-    loss: () => fixed(now().loss, 3),
-    accuracy: () => percent(now().accuracy),
+    "training loss": () => fixed(now().loss, 3),
+    "training accuracy": () => percent(now().accuracy),
   }, {}),
   note(verdict));

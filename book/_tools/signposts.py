@@ -1,0 +1,57 @@
+"""What a chapter needs when it is read as a notebook: what to install, anchors, and a way onwards."""
+
+import re
+from pathlib import Path
+
+import nbformat
+import yaml
+from nbformat import NotebookNode
+
+from nlpint.presentation.tables.claims import anchor_of
+
+ROOT = Path(__file__).resolve().parents[2]
+SETUP = (
+    "*This chapter needs nlpint. In a copy of its repository, `make lab` installs everything, "
+    "and so does `pip install -r requirements.txt .`*"
+)
+
+
+def pages() -> list[Path]:
+    """The book's sources, in order."""
+    contents = yaml.safe_load((ROOT / "_toc.yml").read_text(encoding="utf-8"))
+    listed = [entry["file"] for part in contents["parts"] for entry in part["chapters"]]
+    notebooks = ((ROOT / name).with_suffix(".ipynb") for name in [contents["root"], *listed])
+    return [path if path.exists() else path.with_suffix(".md") for path in notebooks]
+
+
+def title_of(page: Path) -> str:
+    is_notebook = page.suffix == ".ipynb"
+    text = nbformat.read(page, 4).cells[0].source if is_notebook else page.read_text("utf-8")
+    return text.partition("\n")[0].removeprefix("# ")
+
+
+def _only_in_jupyter(text: str, name: str) -> NotebookNode:
+    return nbformat.v4.new_markdown_cell(text, id=name, metadata={"tags": ["remove-cell"]})
+
+
+def _by_section(cell: NotebookNode) -> list[NotebookNode]:
+    """JupyterLab scrolls to cells, so each section begins one, which has its anchor as its id."""
+    if cell.cell_type != "markdown":
+        return [cell]
+    parts = []
+    for text in re.split(r"\n+(?=#{2,3} )", cell.source):
+        heading = re.match(r"#{2,3} (.+)", text)
+        name = anchor_of(heading[1]) if heading else cell.id
+        parts.append(nbformat.v4.new_markdown_cell(text, id=name, metadata=cell.metadata.copy()))
+    return parts
+
+
+def add_signposts(notebook: NotebookNode, name: str) -> None:
+    own = [cell for cell in notebook.cells if cell.id not in ("setup", "onwards")]
+    first, *rest = (part for cell in own for part in _by_section(cell))
+    notebook.cells = [first, _only_in_jupyter(SETUP, "setup"), *rest]
+    order = pages()
+    for here, following in zip(order, order[1:], strict=False):
+        if here.name == name:
+            link = f"**Next: [{title_of(following)}]({following.name})**"
+            notebook.cells.append(_only_in_jupyter(link, "onwards"))
