@@ -39,8 +39,8 @@ OLDEST_X86 := NUMBA_CPU_NAME=generic NUMBA_CPU_FEATURES= OPENBLAS_CORETYPE=Nehal
 	NPY_DISABLE_CPU_FEATURES="X86_V4 AVX512_ICL AVX512_SPR X86_V3" \
 	GLIBC_TUNABLES=glibc.cpu.hwcaps=-FMA,-AVX2,-AVX512F
 
-portability: engine  ## other CPUs, another Python, and fresh installations
-	$(BIN)/pytest -m "" -rsP tests/machines
+portability: engine  ## other CPUs, Pythons, systems and browsers
+	$(BIN)/pytest -m portability -rsP tests/machines
 	$(OLDEST_X86) $(BIN)/nlpint verify
 	$(OLDEST_X86) $(BIN)/pytest --numprocesses 2 --dist loadfile --nbval book
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
@@ -14,7 +15,7 @@ from sklearn.tree import DecisionTreeClassifier
 import nlpint_core as nl
 
 from .harness import publish
-from .tables import GROUPS, as_categories, as_numbers, cross_validated
+from .tables import GROUPS, as_categories, as_numbers, cross_validated, quietly
 
 PEERS = ("Linear", "Tree", "MLP", "Boosting")
 
@@ -91,3 +92,22 @@ def accuracy() -> None:
         summaries.append(_summary(results))
     rows = [[key, *(summary[key] for summary in summaries)] for key in summaries[0]]
     publish("accuracy", ["", "Development", "Held back"], rows)
+
+
+def _made_up(kind: str, seed: int, n_rows: int = 7000) -> tuple[pd.DataFrame, np.ndarray]:
+    """The class depends on a product and a sum of three normal columns, with some label noise."""
+    random = np.random.default_rng(seed)
+    Z = random.normal(size=(n_rows, 203))
+    y = Z[:, 0] * Z[:, 1] + Z[:, 2] + 0.3 * random.normal(size=n_rows) > 0
+    shown = {"plain": Z[:, :3], "among 200 of noise": Z, "log-normal": np.exp(2 * Z[:, :3])}
+    return pd.DataFrame(shown[kind]).add_prefix("x"), y
+
+
+def awkward() -> None:
+    rows, train, test = [], np.arange(2000), np.arange(2000, 7000)
+    for kind in ("plain", "among 200 of noise", "log-normal"):
+        jobs = (delayed(quietly)(measure_fold, *_made_up(kind, s), train, test) for s in range(5))
+        r = pd.DataFrame(Parallel(2)(jobs)).mean()
+        figures = (f"{r[name]:.1f}" for name in (*PEERS, "Ours", "needed"))
+        rows.append([kind, *figures, f"{r['size']:.0f}"])
+    publish("awkward", ["Three useful columns", *PEERS, "Ours", "Columns", "Size"], rows)

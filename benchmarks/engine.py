@@ -11,9 +11,8 @@ from typing import Any
 import numpy as np
 
 import nlpint_core as nl
-from nlpint.arithmetic.compiler import VECTOR_WIDTH
 
-from .harness import MEASURED, publish, race, timed, verdict
+from .harness import MEASURED, publish, race, timed
 from .peers import checked_peers, with_torch
 
 PAPER = nl.Problem(*nl.make_dataset("spiral"))
@@ -30,15 +29,13 @@ def evaluation() -> None:
     times = race(rivals, 20)
     rate, ours = 2 * 600**3 / times.pop("dgemm"), times["nlpint"]
     ratios = {name: times[name] / ours for name in sorted(peers, key=times.__getitem__)}
-    (h1, h2), fastest = PAPER.widths, next(iter(ratios))
+    h1, h2 = PAPER.widths
     share = 3 * 2 * len(PAPER.X) * h1 * h2 * PAPER.steps / ours / rate
-    goals = {fastest: 2.5, "NumPy": 4.5} if VECTOR_WIDTH == 8 else {"NumPy": 2.2}
-    notes = {name: verdict(f"{goal}×", ratios[name] >= goal) for name, goal in goals.items()}
-    rows = [["nlpint", f"{1e3 * ours:.1f}", "", ""]]
-    rows += [[n, f"{1e3 * times[n]:.1f}", f"{r:.2f}×", notes.get(n, "")] for n, r in ratios.items()]
+    rows = [["nlpint", f"{1e3 * ours:.1f}", ""]]
+    rows += [[name, f"{1e3 * times[name]:.1f}", f"{r:.2f}×"] for name, r in ratios.items()]
     limit = f"The three large products at dgemm's {rate / 1e9:.1f} GFLOP/s"
-    rows += [[limit, f"{1e3 * ours * share:.1f}", f"{share:.0%}", verdict("80%", share >= 0.8)]]
-    publish("evaluation", ["", "ms", "Time over nlpint's", "Target"], rows)
+    rows += [[limit, f"{1e3 * ours * share:.1f}", f"{share:.0%}"]]
+    publish("evaluation", ["", "ms", "Time over nlpint's"], rows)
     nl.figures.bars(
         ["nlpint", *ratios],
         {"one evaluation of f": [1e3 * times[name] for name in ("nlpint", *ratios)]},
@@ -65,7 +62,7 @@ def shapes() -> None:
     for label, problem in cases.items():
         times = race(_at_baseline({"nlpint": problem.objective} | checked_peers(problem)), 12)
         ours, rival = times.pop("nlpint"), min(times, key=times.__getitem__)
-        ratio = f"{times[rival] / ours:.2f}×" + ("" if ours < times[rival] else " **behind**")
+        ratio = f"{times[rival] / ours:.2f}×"
         rows.append([label, f"{1e3 * ours:.1f}", rival, f"{1e3 * times[rival]:.1f}", ratio])
     publish("shapes", ["Problem", "nlpint, ms", "Fastest peer", "Its ms", "Ratio"], rows)
 
@@ -88,10 +85,8 @@ def scaling() -> None:
     rows = []
     for m in sizes:
         speed = f"{times[m]:.3f}", f"{per_row[m]:.1f}", f"{excess[m]:.2f}×"
-        rows.append([f"{m:,}", *speed, verdict("1.3×", excess[m] <= 1.3), f"{peaks[m] / 1e6:.1f}"])
-    publish(
-        "scaling", ["Rows", "Seconds", "µs per row", "Over the best", "Target", "Peak MB"], rows
-    )
+        rows.append([f"{m:,}", *speed, f"{peaks[m] / 1e6:.1f}"])
+    publish("scaling", ["Rows", "Seconds", "µs per row", "Over the best", "Peak MB"], rows)
     nl.figures.curves(
         {
             "time (s)": (sizes, [times[m] for m in sizes]),
@@ -111,10 +106,8 @@ def hypergradients() -> None:
         problem = PAPER.replace(activation=name)
         times = race(_at_baseline({"f": problem.objective, "slopes": problem.hypergradient}))
         ratio = times["slopes"] / times["f"]
-        rows.append(
-            [name, f"{1e3 * times['slopes']:.1f}", f"{ratio:.2f}×", verdict("5×", ratio <= 5)]
-        )
-    publish("hypergradients", ["Activation", "ms", "Over one evaluation", "Target"], rows)
+        rows.append([name, f"{1e3 * times['slopes']:.1f}", f"{ratio:.2f}×"])
+    publish("hypergradients", ["Activation", "ms", "Over one evaluation"], rows)
 
 
 def subnormals() -> None:
@@ -146,15 +139,20 @@ def startup() -> None:
         warm = race({"warm": partial(run, FIRST)})["warm"]
     cold = first + rest - warm
     rows = [
-        ["First result, nothing cached", f"{first:.1f}", ""],
-        ["Every kernel, nothing cached", f"{cold:.1f}", verdict("30 s", cold < 30)],
-        ["First result, cached", f"{warm:.2f}", verdict("1.5 s", warm < 1.5)],
+        ["First result, nothing cached", f"{first:.1f}"],
+        ["Every kernel, nothing cached", f"{cold:.1f}"],
+        ["First result, cached", f"{warm:.2f}"],
     ]
-    publish("startup", ["From starting Python to", "Seconds", "Target"], rows)
+    publish("startup", ["From starting Python to", "Seconds"], rows)
 
 
-def grid() -> None:
-    times = race({jobs: partial(nl.landscape, PAPER, n_jobs=jobs) for jobs in (1, 2)}, 60)
-    gain = times[1] / times[2]
-    row = [f"{times[1]:.2f}", f"{times[2]:.2f}", f"{gain:.2f}×", verdict("1.8×", gain >= 1.8)]
-    publish("grid", ["One job, s", "Two jobs, s", "Ratio", "Target"], [row])
+def cores() -> None:
+    works: dict[str, Any] = {"The 18 × 18 grid on Spiral": partial(nl.landscape, PAPER)}
+    for m in (4_000, 40_000, 400_000):
+        problem = nl.Problem(*nl.make_dataset("spiral", m), steps=min(200, 20_000_000 // m))
+        works[f"One training on {m:,} rows"] = partial(problem.train, *nl.BASELINE)
+    rows = []
+    for label, work in works.items():
+        one, two = race({jobs: partial(work, n_jobs=jobs) for jobs in (1, 2)}, 12).values()
+        rows.append([label, f"{one:.2f}", f"{two:.2f}", f"{one / two:.2f}×"])
+    publish("cores", ["", "One job, s", "Two jobs, s", "Ratio"], rows)

@@ -1,6 +1,7 @@
-"""Reading and fitting large tables, beside pandas and beside release 1.0."""
+"""Reading and fitting tables, beside pandas and beside release 1.0."""
 
 import os
+import pickle
 import subprocess
 import sys
 import tempfile
@@ -14,6 +15,7 @@ from sklearn.datasets import make_classification
 import nlpint_core as nl
 
 from .harness import publish, race
+from .tables import HELD_BACK, load
 
 RELEASE = "15ecb63"
 ROOT = Path(__file__).resolve().parents[1]
@@ -52,9 +54,9 @@ def unpack_release(folder: Path) -> Path:
     return folder / "release"
 
 
-def _fit(source: Path, folder: Path) -> list[float]:
+def _run(program: str, source: Path, folder: Path) -> list[float]:
     environment = os.environ | {"PYTHONPATH": str(source)}
-    printed = subprocess.check_output([sys.executable, "-c", FIT], cwd=folder, env=environment)
+    printed = subprocess.check_output([sys.executable, "-c", program], cwd=folder, env=environment)
     return [float(word) for word in printed.split()]
 
 
@@ -67,7 +69,33 @@ def fits() -> None:
             settings = shape | {"n_samples": shape["n_samples"] + FRESH}
             X, y = make_classification(n_informative=12, class_sep=1.5, random_state=0, **settings)
             np.savez(folder / "table.npz", X[FRESH:], y[FRESH:], X[:FRESH], y[:FRESH])
-            old, new = _fit(release, folder), _fit(ROOT, folder)
+            old, new = _run(FIT, release, folder), _run(FIT, ROOT, folder)
             cells = [f"{s:.1f} s, {score:.1%}, {size:,.0f}" for s, score, size in (old, new)]
             rows.append([label, *cells, f"{old[0] / new[0]:.1f}×"])
     publish("fits", ["Time, accuracy, parameters", "Release 1.0", "This one", "Sooner by"], rows)
+
+
+SIZES = """
+import pickle, warnings, joblib, nlpint_core as nl
+warnings.simplefilter("ignore")
+fit = joblib.delayed(nl.CompactClassifier().fit)
+splits = pickle.load(open("splits.pickle", "rb"))
+for model, (_, test) in zip(joblib.Parallel(2)(fit(*train) for train, _ in splits), splits):
+    print(model.score(*test), model.network_.n_parameters)
+"""
+
+
+def sizes() -> None:
+    """One split of each held-back table, in release 1.0 and in this one."""
+    splits = []
+    for X, y in map(load, HELD_BACK):
+        test = np.random.default_rng(0).permutation(len(y)) % 5 == 0
+        splits.append(((X[~test], y[~test]), (X[test], y[test])))
+    rows = []
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        (folder / "splits.pickle").write_bytes(pickle.dumps(splits))
+        for label, source in [("Release 1.0", unpack_release(folder)), ("This one", ROOT)]:
+            scores, counts = np.reshape(_run(SIZES, source, folder), (-1, 2)).T
+            rows.append([label, f"{100 * scores.mean():.1f}", f"{np.median(counts):.0f}"])
+    publish("sizes", ["", "Mean accuracy", "Median parameters"], rows)

@@ -1,6 +1,7 @@
-"""Timing rivals in turn, and writing the tables and plots that the book includes."""
+"""Timing rivals in turn, and writing the tables and plots that the reference pages show."""
 
 import math
+import re
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -8,7 +9,8 @@ from typing import Any
 
 from nlpint.support.files import write_atomically
 
-MEASURED = Path(__file__).resolve().parents[1] / "book" / "measured"
+BOOK = Path(__file__).resolve().parents[1] / "book"
+MEASURED = BOOK / "measured"
 
 
 def timed(work: Callable[[], Any]) -> tuple[float, Any]:
@@ -29,13 +31,15 @@ def race(rivals: Mapping[Any, Callable[[], Any]], seconds: float = 6.0) -> dict[
     return best
 
 
-def verdict(target: str, met: bool) -> str:
-    return f"{target}: {'met' if met else '**missed**'}"
-
-
 def publish(name: str, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """Print a Markdown table, and save it for the book."""
+    """Print a Markdown table, and put it between its markers in the page that shows it.
+
+    The pages hold their tables, since JupyterLab cannot follow an include.
+    """
     rule = [":--", *["--:"] * (len(headings) - 1)]
-    text = "".join(f"| {' | '.join(row)} |\n" for row in (headings, rule, *rows))
-    print(text, flush=True)
-    write_atomically(MEASURED / f"{name}.md", text.encode())
+    table = "".join(f"| {' | '.join(row)} |\n" for row in (headings, rule, *rows))
+    print(table, flush=True)
+    place = re.compile(rf"(<!-- measured: {name} -->\n).*?(<!-- end -->)", re.DOTALL)
+    texts = {page: page.read_text(encoding="utf-8") for page in BOOK.glob("*.md")}
+    (page,) = (page for page, text in texts.items() if place.search(text))
+    write_atomically(page, place.sub(lambda old: f"{old[1]}\n{table}\n{old[2]}", texts[page]))

@@ -14,7 +14,7 @@ from scipy.optimize import minimize
 
 import nlpint_core as nl
 
-from .harness import publish, timed, verdict
+from .harness import publish, timed
 from .peers import Objective, with_jax, with_numpy
 
 PROBLEMS = {name: nl.Problem(*nl.make_dataset(name)) for name in nl.DATASETS}
@@ -65,8 +65,8 @@ def _peer_pipeline(build: Any, search: Callable[[Objective], Found]) -> Callable
     return run
 
 
-def _own_pipeline() -> list[float]:
-    solutions = [nl.solve(problem) for problem in PROBLEMS.values()]
+def _own_pipeline(method: str) -> list[float]:
+    solutions = [nl.solve(problem, method) for problem in PROBLEMS.values()]
     for solution in solutions:
         solution.problem.retrain(solution.lam, solution.alpha)
     return [solution.f for solution in solutions]
@@ -74,27 +74,21 @@ def _own_pipeline() -> list[float]:
 
 def pipeline() -> None:
     by_optuna(PROBLEMS["xor"].objective, "GP", 0)  # loads PyTorch, which that sampler needs
-    peers = {
-        "The paper's search, NumPy and SciPy": (_peer_pipeline(with_numpy, by_scipy), 20),
-        **{
-            f"Optuna {name} over JAX": (
-                _peer_pipeline(with_jax, partial(by_optuna, sampler=name, seed=0)),
-                3,
-            )
-            for name in ("TPE", "GP")
-        },
+    runs: dict[str, Callable[[], list[float]]] = {
+        "nlpint, quick": partial(_own_pipeline, "quick"),
+        "nlpint, robust": partial(_own_pipeline, "robust"),
+        "Optuna TPE over JAX": _peer_pipeline(with_jax, partial(by_optuna, sampler="TPE", seed=0)),
+        "Optuna GP over JAX": _peer_pipeline(with_jax, partial(by_optuna, sampler="GP", seed=0)),
+        "The paper's search, NumPy and SciPy": _peer_pipeline(with_numpy, by_scipy),
     }
-    ours, values = min(timed(_own_pipeline) for _ in range(3))
-    rows, found = [["nlpint", f"{ours:.1f}", "", "", ""]], {"nlpint": values}
-    for name, (run, goal) in peers.items():
-        seconds, theirs = min(timed(run) for _ in range(2))
-        as_good = all(f <= SLACK * other for f, other in zip(values, theirs, strict=True))
-        outcome = verdict(f"{goal}×", as_good and seconds / ours >= goal)
-        ratio, found[name] = f"{seconds / ours:.1f}×", theirs
-        rows.append([name, f"{seconds:.1f}", ratio, "yes" if as_good else "no", outcome])
-    publish("pipeline", ["", "Seconds", "Ratio", "Our f as good", "Target"], rows)
-    rows = [[name, *(f"{f:.4f}" for f in each)] for name, each in found.items()]
-    publish("pipeline-values", ["f found", *PROBLEMS], rows)
+    rounds = [{name: timed(run) for name, run in runs.items()} for _ in range(2)]
+    best = {name: min(each[name] for each in rounds) for name in runs}
+    least = best["nlpint, quick"][0]
+    rows = [
+        [name, f"{seconds:.1f}", f"{seconds / least:.1f}×", *(f"{f:.4f}" for f in values)]
+        for name, (seconds, values) in best.items()
+    ]
+    publish("pipeline", ["", "Seconds", "Ratio", *PROBLEMS], rows)
 
 
 def quality() -> None:

@@ -81,7 +81,9 @@ def load(name: str) -> tuple[pd.DataFrame, np.ndarray]:
     text = io.StringIO("\n".join(lines))
     frame = pd.read_csv(text, sep=separator, header=None, skipinitialspace=True, na_values="?")
     y = frame.pop(frame.columns[place]).astype(str).str.strip().to_numpy(str)
-    return frame.drop(columns=dropped).add_prefix("x"), y
+    # Boosting refuses a class with one training row, as nursery would have.
+    kept = pd.Series(y).groupby(y).transform("size").to_numpy() > 2
+    return frame.drop(columns=dropped).add_prefix("x")[kept], y[kept]
 
 
 def as_numbers() -> Any:
@@ -100,7 +102,7 @@ def as_categories() -> Any:
     )
 
 
-def _quietly(measure: Callable[..., dict], *arguments: Any) -> dict:
+def quietly(measure: Callable[..., dict], *arguments: Any) -> dict:
     # Peers warn when they run out of iterations, and emlearn makes NumPy raise on underflow.
     with warnings.catch_warnings(action="ignore"), threadpool_limits(1), np.errstate(all="ignore"):
         return measure(*arguments)
@@ -120,7 +122,7 @@ def cross_validated(
             folds = list(StratifiedKFold(5, shuffle=True, random_state=0).split(X, y))
         if enough:
             folds = folds[: math.ceil(5 * enough / len(X))]
-        jobs += [delayed(_quietly)(measure, X, y, *fold) for fold in folds]
+        jobs += [delayed(quietly)(measure, X, y, *fold) for fold in folds]
         shape = {"table": name, "rows": len(X), "columns": X.shape[1], "classes": len(set(y))}
         shapes += [shape] * len(folds)
     results = tqdm(Parallel(2, return_as="generator")(jobs), total=len(jobs), disable=None)

@@ -18,6 +18,7 @@ jobs:
         with:
           python-version: "3.11"
           cache: pip
+      - run: sudo apt-get update && xargs -a .ci/packages sudo apt-get install -y --no-install-recommends
       - run: make setup
       - run: .venv/bin/playwright install --with-deps chromium
       - run: make test

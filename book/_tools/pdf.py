@@ -51,10 +51,8 @@ def whole_book(folder: Path) -> str:
     sources = [folder / f"{page.stem}.html" for page in pages()]
     articles = [article_of(source) for source in sources]
     config = yaml.safe_load((ROOT / "_config.yml").read_text(encoding="utf-8"))
-    contents = "".join(
-        f'<a href="#{each["id"]}"><span>{html.escape(each.select("h1")[0].get_text())}</span><b></b></a>'
-        for each in articles
-    )
+    titles = {each["id"]: html.escape(each.select("h1")[0].get_text()) for each in articles}
+    contents = "".join(f'<a href="#{k}"><span>{v}</span><b></b></a>' for k, v in titles.items())
     head = BeautifulSoup(sources[1].read_text("utf-8"), "html.parser").select("head")[0]
     head.select("title")[0].string = config["title"]
     return f"""<!doctype html><html lang="en-GB">{head}

@@ -1,6 +1,7 @@
-"""What a chapter needs when it is read as a notebook: what to install, anchors, and a way onwards."""
+"""What a chapter needs as a notebook: what to install, anchors, and a way onwards."""
 
 import re
+from itertools import pairwise
 from pathlib import Path
 
 import nbformat
@@ -51,7 +52,7 @@ def add_signposts(notebook: NotebookNode, name: str) -> None:
     first, *rest = (part for cell in own for part in _by_section(cell))
     notebook.cells = [first, _only_in_jupyter(SETUP, "setup"), *rest]
     order = pages()
-    for here, following in zip(order, order[1:], strict=False):
+    for here, following in pairwise(order):
         if here.name == name:
             link = f"**Next: [{title_of(following)}]({following.name})**"
             notebook.cells.append(_only_in_jupyter(link, "onwards"))

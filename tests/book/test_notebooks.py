@@ -32,43 +32,48 @@ def test_the_contents_list_every_page():
     contents = yaml.safe_load((ROOT / "_toc.yml").read_text(encoding="utf-8"))
     listed = [entry["file"] for part in contents["parts"] for entry in part["chapters"]]
     pages = [*NOTEBOOKS, *(ROOT / "book").glob("*.md")]
-    assert sorted([contents["root"], *listed]) == sorted(f"book/{page.stem}" for page in pages)
+    on_disk = sorted(f"book/{page.stem}" for page in pages)
+    assert sorted([contents["root"], *listed]) == on_disk, "_toc.yml must list each page once"
 
 
 def test_nbval_is_not_told_to_be_lenient():
     for name in ["Makefile", "pyproject.toml", ".ci/run"]:
-        assert not re.search("sanitize|nbval-lax", (ROOT / name).read_text(encoding="utf-8"))
+        text = (ROOT / name).read_text(encoding="utf-8")
+        assert not re.search("sanitize|nbval-lax", text), f"{name} must run nbval strictly"
 
 
 def test_every_cell_was_executed_in_order(cells):
     counts = [cell.execution_count for cell in of_type("code", cells)]
-    assert counts == list(range(1, len(counts) + 1))
+    assert counts == list(range(1, len(counts) + 1)), "cells were run by hand: `make refresh`"
 
 
 def test_no_cell_is_excused(cells):
     for cell in of_type("code", cells):
-        assert not ESCAPES.search(cell.source + " ".join(cell.metadata.get("tags", [])))
+        excuse = ESCAPES.search(cell.source + " ".join(cell.metadata.get("tags", [])))
+        assert not excuse, "no cell may be hidden from nbval: make its output repeatable"
 
 
 def test_no_errors_warnings_or_timestamps(cells):
     for cell in of_type("code", cells):
-        assert "execution" not in cell.metadata
+        assert "execution" not in cell.metadata, "a cell holds timestamps: `make refresh`"
         for output in cell.outputs:
-            assert output.output_type != "error"
-            assert output.get("name") != "stderr"
+            assert output.output_type != "error", f"a cell raises an error:\n{cell.source}"
+            assert output.get("name") != "stderr", f"a cell warns:\n{cell.source}"
 
 
 def test_every_figure_has_a_digest_alternative_text_and_a_caption(cells):
     for cell, following in zip(cells, [*cells[1:], cells[0]], strict=True):
         for output in cell.get("outputs", []):
             if "image/png" in output.get("data", {}):
-                assert re.fullmatch(r"Chart: .{20,} \[data \w{12,}\]", output.data["text/plain"])
-                assert "**Figure" in following.source
+                chart = re.fullmatch(r"Chart: (.*) \[data \w{12,}\]", output.data["text/plain"])
+                assert chart, "a figure must come from nl.figures, so that it has a digest"
+                assert len(chart[1]) >= 20, f"alt={chart[1]!r} needs 20 characters or more"
+                assert "**Figure" in following.source, f"no **Figure: …** follows {chart[1]!r}"
 
 
 def test_quoted_values_are_the_ones_that_nbval_checks(cells):
     last = cells[-1]
-    printed = last.outputs[0].text.splitlines() if "quotes" in last.metadata else []
+    printed = last.outputs[0].data["text/plain"].splitlines() if "quotes" in last.metadata else []
     checked = dict(zip(last.metadata.get("quotes", []), printed, strict=True))
     for cell in of_type("markdown", cells):
         shown = {
@@ -81,7 +86,8 @@ def test_quoted_values_are_the_ones_that_nbval_checks(cells):
 
 def test_prose_uses_only_what_jupyterlab_can_show(cells):
     for cell in of_type("markdown", cells):
-        assert not re.search(r"\{(glue|cite)\b", cell.source)
+        role = re.search(r"\{(glue|cite)\b", cell.source)
+        assert not role, "JupyterLab cannot show this role: use {eval}, or a plain link"
 
 
 def test_the_library_is_reached_through_nlpint_core(cells):
@@ -89,14 +95,16 @@ def test_the_library_is_reached_through_nlpint_core(cells):
         if not re.search(r"^\s*[%!]", cell.source, re.M):
             for node in ast.walk(ast.parse(cell.source)):
                 if isinstance(node, ast.Import | ast.ImportFrom):
-                    assert not re.match(r"(from|import) nlpint\b", ast.unparse(node))
+                    direct = re.match(r"(from|import) nlpint\b", ast.unparse(node))
+                    assert not direct, "a chapter imports nlpint_core, and not the package"
 
 
 def test_chapters_end_with_a_summary_and_solved_exercises(path, cells):
     prose = "\n".join(cell.source for cell in of_type("markdown", cells))
     exercises = prose.count("{exercise}")
-    assert prose.count("{solution}") == exercises
+    assert prose.count("{solution}") == exercises, "each exercise needs a {solution}"
     if path.stem not in WITHOUT_EXERCISES:
-        assert "## Summary" in prose
-        assert exercises >= 2
-        assert sum("hide-cell" in cell.metadata.get("tags", []) for cell in cells) >= 2
+        assert "## Summary" in prose, "a chapter needs a ## Summary"
+        assert exercises >= 2, "a chapter needs two exercises or more"
+        worked = sum("hide-cell" in cell.metadata.get("tags", []) for cell in cells)
+        assert worked >= 2, "two exercises or more need a code cell tagged hide-cell"

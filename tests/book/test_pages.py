@@ -101,6 +101,38 @@ def anchors(path):
 def test_the_api_page_covers_the_public_interface(built_book):
     import nlpint_core as nl
 
-    documented = {anchor.rpartition(".")[2] for anchor in anchors(built_book / "book" / "api.html")}
+    headings = parsed(built_book / "book" / "api.html").select("article h3 code")
+    documented = {heading.get_text().rpartition(".")[2] for heading in headings}
     names = {*nl.__all__, *nl.figures.__all__, *nl.tables.__all__}
     assert names - documented - {"figures", "tables", "explore", "embed"} == set()
+
+
+def test_on_a_phone_a_wide_table_scrolls_under_its_first_column(open_chapter):
+    page = open_chapter("experiments")
+    page.set_viewport_size({"width": 375, "height": 740})
+    wide = page.locator(".nl-table.nl-scrolls").first
+    assert "Scroll" in wide.evaluate("element => getComputedStyle(element, '::before').content")
+    first, second = (wide.locator("tbody tr > *").nth(k) for k in range(2))
+    before = first.bounding_box()["x"], second.bounding_box()["x"]
+    wide.evaluate("element => element.scrollTo(40, 0)")
+    assert first.bounding_box()["x"] == pytest.approx(before[0], abs=2)
+    assert second.bounding_box()["x"] < before[1] - 10
+
+
+def test_the_theme_follows_the_device_and_printing_is_light_with_solutions_open(page, open_chapter):
+    page.emulate_media(color_scheme="dark")
+    open_chapter("adam")
+    theme, solution = "document.documentElement.dataset.theme", page.locator(".solution p").last
+    assert page.evaluate(theme) == "dark" and not solution.is_visible()
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    page.emulate_media(media="print")
+    assert page.evaluate(theme) == "light"
+    solution.wait_for(state="visible")
+
+
+def test_search_excerpts_hold_neither_tex_nor_code(page, built_book):
+    page.goto((built_book / "search.html").as_uri())
+    source = (built_book / "book" / "theorems.html").read_text(encoding="utf-8")
+    text = page.evaluate("source => Search.htmlToText(source)", source)
+    assert "Coercivity" in text and "λ" in text
+    assert "\\" not in text and "import nlpint_core" not in text

@@ -1,5 +1,9 @@
 """The headers on real instruction sets: an emulated Cortex-M0 and ATmega328P."""
 
+import re
+from pathlib import Path
+
+import nbformat
 import numpy as np
 import pandas as pd
 import pytest
@@ -123,6 +127,14 @@ def test_a_header_compiles_beside_the_arduino_core(tmp_path, compile_sketch, pre
             row[MODEL_COLUMN_A_B] = model_category(MODEL_COLUMN_A_B, "yes");
             Serial.println(model_label(model_predict(row)));
         }"""
+    assert compile_sketch(tmp_path, sketch) == ""
+
+
+def test_the_sketch_in_the_book_compiles(tmp_path, compile_sketch):
+    chapter = nbformat.read(Path(__file__).parents[2] / "book" / "kilobyte.ipynb", 4)
+    (sketch,) = re.findall(r"```cpp(.*?)```", "".join(c.source for c in chapter.cells), re.S)
+    header = c_header(random_model(random_frame(0)), name="ground", precision="int8")
+    (tmp_path / "ground.h").write_text(header)
     assert compile_sketch(tmp_path, sketch) == ""
 
 

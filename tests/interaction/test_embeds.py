@@ -49,6 +49,20 @@ def test_pointing_at_a_cell_reads_it(visit, grid):
         assert readouts(frame) == [*shown, round(100 * point.accuracy, 2)]
 
 
+def test_a_clicked_cell_returns_when_the_pointer_leaves(visit, grid):
+    frame = visit(nl.embed.landscape(grid))
+    canvas = frame.locator("canvas").first
+    cells = [[grid.lams[i], grid.alphas[j]] for i, j in [(1, 3), (4, 1)]]
+    kept, passed = (
+        {"x": x, "y": y} for x, y in frame.evaluate("cells => plot.place(cells)", cells)
+    )
+    canvas.click(position=kept)
+    canvas.hover(position=passed)
+    assert readouts(frame)[0] == round(PROBLEM.objective(*cells[1]), 4)
+    frame.locator("dd").first.hover()
+    assert readouts(frame)[0] == round(PROBLEM.objective(*cells[0]), 4)
+
+
 def test_gamma_finds_the_minimiser_at_every_stop(visit, grid):
     frame = visit(nl.embed.gamma(PROBLEM, grid))
     found = frame.evaluate("""() => DATA.gammas.map(gamma => {

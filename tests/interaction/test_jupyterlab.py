@@ -18,10 +18,12 @@ import nlpint_core as nl
 
 CHAPTER = Path(__file__).resolve().parents[2] / "book" / "theorems.ipynb"
 PATIENCE = 240_000
-OWN_CELLS = [
-    "import nlpint_core as nl\nexplorer = nl.explore.training('moons')\nexplorer",
-    "X, y = nl.make_dataset('xor', m=40)\nnl.explore.gamma(100 * X, y)",
-]
+TRAINING = "import nlpint_core as nl\nexplorer = nl.explore.training('moons')\nexplorer"
+OWN_NOTEBOOKS = {
+    "own": [TRAINING, "X, y = nl.make_dataset('xor', m=40)\nnl.explore.gamma(100 * X, y)"],
+    "typed": [TRAINING],
+    "slow": ["import nlpint_core as nl\nnl.explore.gamma(*nl.make_dataset('xor', m=4000))"],
+}
 # Render every cell, not only those in view, and leave the files alone.
 SETTINGS = {
     "notebook-extension/tracker": {"windowingMode": "none"},
@@ -35,10 +37,11 @@ KERNEL_IS_IDLE = """() => window.jupyterapp?.shell.currentWidget?.sessionContext
 def lab(tmp_path_factory):
     """A server of our own, on a free local port. Yields its address, with {} for a notebook."""
     home, token = tmp_path_factory.mktemp("lab"), secrets.token_hex(16)
-    shutil.copy(CHAPTER, home)
-    own = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, OWN_CELLS)))
-    own.metadata = nbformat.read(CHAPTER, as_version=4).metadata
-    nbformat.write(own, home / "own.ipynb")
+    shutil.copytree(CHAPTER.parent, home, dirs_exist_ok=True)
+    for name, sources in OWN_NOTEBOOKS.items():
+        own = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
+        own.metadata = nbformat.read(CHAPTER, as_version=4).metadata
+        nbformat.write(own, home / f"{name}.ipynb")
     for plugin, values in SETTINGS.items():
         path = home / "config/lab/user-settings/@jupyterlab" / f"{plugin}.jupyterlab-settings"
         path.parent.mkdir(parents=True)
@@ -103,7 +106,7 @@ def check_prose(page):
     assert notebook.locator(".katex").count() > 20
     assert notebook.locator(".katex-error").count() == 0
     # The first quoted value; those in folded solutions are out of sight.
-    assert cells[-1].outputs[0].text.splitlines()[0] in prose
+    assert cells[-1].outputs[0].data["text/plain"].splitlines()[0] in prose
 
 
 def test_a_chapter_reads_well_runs_and_answers_a_slider(open_notebook):
@@ -156,3 +159,48 @@ def test_in_a_users_notebook_progress_shows_and_moves_do_not_queue(open_notebook
     net = nl.Problem(*nl.make_dataset("moons"), widths=(28, 24)).train(1e-3, 2e-2)
     shows(training.get_by_role("status"), net.digest[:16])
     assert 1 <= page.evaluate("pictures") <= 4
+
+
+def test_a_typed_value_stays_and_a_lost_kernel_is_announced(open_notebook):
+    page = open_notebook("typed.ipynb")
+    command(page, "notebook:run-all-cells")
+    cell = page.locator(".jp-CodeCell").first
+    box = cell.locator(".widget-hbox", has_text="α").last.locator("input")
+    box.fill("0.007")
+    box.press("Enter")
+    net = nl.Problem(*nl.make_dataset("moons")).train(1e-3, 0.007)
+    shows(cell.get_by_role("status"), net.digest[:16])
+    page.wait_for_timeout(1000)
+    assert box.input_value() == "0.007"
+    assert net.digest[:16] in cell.get_by_role("status").inner_text()
+
+    notice = cell.get_by_text("lost its kernel")
+    expect(notice).to_be_hidden()
+    page.evaluate("() => { jupyterapp.shell.currentWidget.sessionContext.restartKernel() }")
+    expect(notice).to_be_visible(timeout=60_000)
+
+
+def test_one_press_of_stop_ends_the_work(open_notebook):
+    page = open_notebook("slow.ipynb")
+    command(page, "notebook:run-all-cells")
+    shows(page.locator(".widget-hprogress"), "Mapping f")
+    page.wait_for_timeout(2000)
+    command(page, "notebook:interrupt-kernel")
+    expect(page.locator(".jp-CodeCell").first).to_contain_text("Stopped", timeout=30_000)
+    page.wait_for_function(KERNEL_IS_IDLE, timeout=10_000)
+    page.wait_for_timeout(1000)
+    assert page.evaluate(KERNEL_IS_IDLE)
+
+
+def test_links_from_the_ledger_and_the_introduction_lead_to_their_sections(open_notebook):
+    page = open_notebook("ledger.ipynb")
+    link = page.locator(".jp-OutputArea a[href*='unattained.ipynb']").last
+    section = link.get_attribute("href").partition("cell-id=")[2]
+    link.click()
+    cells = nbformat.read(CHAPTER.with_stem("unattained"), 4).cells
+    (title,) = (cell.source.splitlines()[0].lstrip("# ") for cell in cells if cell.id == section)
+    expect(page.get_by_role("heading", name=title)).to_be_in_viewport(timeout=60_000)
+
+    page = open_notebook("introduction.ipynb")
+    page.get_by_role("link", name="Ortega-Chávez").click()
+    expect(page.get_by_role("heading", name="How to cite")).to_be_visible(timeout=60_000)

@@ -108,7 +108,7 @@ def test_own_data_can_be_paused_midway_and_still_matches(visit):
         done(document.querySelector("button.main").click());
       });
     })""")
-    step = page.locator("dd").first.inner_text()
+    step = page.locator("dd").last.inner_text()
     assert 0 < int(step.split()[0]) < 300
     page.wait_for_timeout(200)
     assert page.evaluate("run.trainer.steps") == int(step.split()[0])

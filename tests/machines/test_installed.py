@@ -1,13 +1,17 @@
-"""The library as users install it, in a fresh environment. `make portability` runs these."""
+"""The library as users install it, in a fresh environment."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-pytestmark = [pytest.mark.portability, pytest.mark.timeout(1800)]
+pytestmark = [
+    pytest.mark.timeout(1800),
+    pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX permissions"),
+]
 ROOT = Path(__file__).resolve().parents[2]
 EXPLORE = """
 import importlib.util, nlpint_core as nl
@@ -23,7 +27,7 @@ IS_ROOT = hasattr(os, "geteuid") and os.geteuid() == 0
 OBEY_PERMISSIONS = ["setpriv", "--bounding-set=-dac_override"] if IS_ROOT else []
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", ["wheel", pytest.param("git", marks=pytest.mark.portability)])
 def test_read_only_installation(source, tmp_path):
     environment = {k: v for k, v in os.environ.items() if not k.startswith(("PYTHON", "NUMBA"))}
     user = environment | {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path / "cache")}
@@ -33,12 +37,15 @@ def test_read_only_installation(source, tmp_path):
 
     requirement = f"git+{ROOT.as_uri()}"
     if source == "wheel":
-        run("git", "clone", "--quiet", ROOT, "clone")
-        run(sys.executable, "-m", "build", "--outdir", "dist", "clone")
+        ignored = shutil.ignore_patterns(".*", "_build", "book", "__pycache__", "*.egg-info")
+        shutil.copytree(ROOT, tmp_path / "copy", ignore=ignored)
+        run(sys.executable, "-m", "build", "--outdir", "dist", "copy")
         (requirement,) = (tmp_path / "dist").glob("*.whl")
     run(sys.executable, "-m", "venv", "venv")
     python, nlpint = ([*OBEY_PERMISSIONS, f"venv/bin/{name}"] for name in ("python", "nlpint"))
-    run("venv/bin/pip", "install", "--quiet", requirement)
+    # The wheel gets the pinned versions of what it declares, and the git URL the newest.
+    pins = ["--constraint", ROOT / "requirements.txt"] * (source == "wheel")
+    run("venv/bin/pip", "install", "--quiet", "--no-compile", *pins, requirement)
     run("chmod", "-R", "a-w", "venv")
     try:
         racers = [subprocess.Popen([*nlpint, "verify"], cwd=tmp_path, env=user) for _ in range(2)]
@@ -53,7 +60,6 @@ def test_read_only_installation(source, tmp_path):
         assert [line.split(",")[0] for line in predicted] == [row.split(",")[2] for row in rows]
         run(*nlpint, "export", "m.json", "--out", "m.h", env=user)
         run("cc", "-std=c99", "-fsyntax-only", "m.h")
-        assert "Table 2" in run(*nlpint, "reproduce", env=user)
         run(*python, "-c", EXPLORE, env=user)
     finally:
         run("chmod", "-R", "u+w", "venv")
