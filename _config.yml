@@ -26,6 +26,7 @@ sphinx:
     html_context: {default_mode: auto}
     html_static_path: [book/_static]
     html_css_files: [book.css]
+    html_js_files: [book.js]
     html_favicon: book/_static/favicon.svg
     html_theme_options:
       navbar_persistent: []
@@ -36,3 +37,4 @@ sphinx:
     myst_heading_anchors: 3
     nb_ipywidgets_js: {}  # no scripts from a CDN: the book reads without a network
     nb_merge_streams: true
+    suppress_warnings: [mystnb.unknown_mime_type]  # a claim also carries data, for the ledger

@@ -72,12 +72,21 @@ def test_every_control_changes_the_picture_in_both_themes_and_on_a_phone(open_ch
     assert len(elements) == sum(call[0] == chapter for call in calls("embed"))
     expect(page.locator(".nl-embed p:visible")).to_have_count(0)
     for element in elements:
-        element.scroll_into_view_if_needed()
         frame = element.content_frame()
-        frame.wait_for_function(FITS)
+        wait_in_view(element, FITS)
         check_labels(frame)
         check_controls(frame)
         check_theme_and_width(page, element)
+
+
+def wait_in_view(element, condition):
+    """A frame that is out of sight is not laid out, and its neighbours may push it out."""
+    for _ in range(300):
+        element.scroll_into_view_if_needed()
+        if element.content_frame().evaluate(condition):
+            return
+        element.owner_frame().wait_for_timeout(100)
+    pytest.fail(f"never true: {condition}")
 
 
 def check_labels(frame):
@@ -115,10 +124,9 @@ def check_theme_and_width(page, element):
     ]:
         page.set_viewport_size({"width": width, "height": 900})
         page.evaluate("theme => document.documentElement.dataset.theme = theme", theme)
-        element.scroll_into_view_if_needed()
+        wait_in_view(element, f"() => innerWidth < 360 === {str(width == 360).lower()}")
         expect(frame.locator("body")).to_have_css("background-color", paper)
-        frame.wait_for_function(f"() => innerWidth < 360 === {str(width == 360).lower()}")
-        frame.wait_for_function(FITS)
+        wait_in_view(element, FITS)
         assert frame.evaluate(OVERFLOW) == 0
 
 

@@ -22,7 +22,7 @@ TRAINING = "import nlpint_core as nl\nexplorer = nl.explore.training('moons')\ne
 OWN_NOTEBOOKS = {
     "own": [TRAINING, "X, y = nl.make_dataset('xor', m=40)\nnl.explore.gamma(100 * X, y)"],
     "typed": [TRAINING],
-    "slow": ["import nlpint_core as nl\nnl.explore.gamma(*nl.make_dataset('xor', m=4000))"],
+    "slow": [TRAINING, "nl.explore.gamma(*nl.make_dataset('xor', m=4000))"],
 }
 # Render every cell, not only those in view, and leave the files alone.
 SETTINGS = {
@@ -182,11 +182,13 @@ def test_a_typed_value_stays_and_a_lost_kernel_is_announced(open_notebook):
 
 def test_one_press_of_stop_ends_the_work(open_notebook):
     page = open_notebook("slow.ipynb")
-    command(page, "notebook:run-all-cells")
-    shows(page.locator(".widget-hprogress"), "Mapping f")
-    page.wait_for_timeout(2000)
-    command(page, "notebook:interrupt-kernel")
-    expect(page.locator(".jp-CodeCell").first).to_contain_text("Stopped", timeout=30_000)
+    first, second = (page.locator(".jp-CodeCell").nth(index) for index in range(2))
+    command(page, "notebook:run-cell-and-select-next")
+    shows(first.get_by_role("status"), "accuracy")
+    page.evaluate("() => { jupyterapp.commands.execute('notebook:run-cell') }")  # without waiting
+    shows(second.locator(".widget-hprogress"), "Mapping f")
+    page.locator("[data-command='notebook:interrupt-kernel']").first.click()
+    expect(second).to_contain_text("Stopped", timeout=30_000)
     page.wait_for_function(KERNEL_IS_IDLE, timeout=10_000)
     page.wait_for_timeout(1000)
     assert page.evaluate(KERNEL_IS_IDLE)
