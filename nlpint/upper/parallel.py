@@ -2,8 +2,9 @@
 
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from itertools import starmap
 from typing import Any
@@ -30,6 +31,13 @@ def local_jobs(n_jobs: int | None) -> int:
 
     cores = joblib.cpu_count()
     return min(n_jobs, max(cores, 2)) if n_jobs > 0 else max(cores + 1 + n_jobs, 1)
+
+
+def _results(futures: deque[Future]) -> Iterator[Any]:
+    while futures:
+        # Ctrl-C does not end a wait without a limit on Windows, nor once Polars is imported.
+        if futures[0].done() or wait([futures[0]], timeout=0.1).done:
+            yield futures.popleft().result()
 
 
 class Workers(ExitStack):
@@ -63,7 +71,7 @@ class Workers(ExitStack):
         pool = ThreadPoolExecutor(count, initializer=SIGNALS.set, initargs=(signals,))
         self.callback(pool.shutdown, wait=False, cancel_futures=True)
         self.callback(left.set)
-        self._starmap = lambda call, tasks: pool.map(lambda task: call(*task), tasks)
+        self._starmap = lambda call, tasks: _results(deque(pool.submit(call, *t) for t in tasks))
 
     def share(self, value: Any) -> Any:
         """Return what stands for `value` in tasks. A cluster gets it once, on every worker.

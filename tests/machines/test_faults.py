@@ -65,18 +65,20 @@ def test_a_pipe_gets_utf_8_whatever_the_locale(folder):
 
 @linux
 @pytest.mark.parametrize("architectures", [None, nl.ARCHITECTURES])
+@pytest.mark.timeout(60)
 def test_ctrl_c_stops_every_core(architectures):
+    pytest.importorskip("polars")  # its signal handler makes an interrupted wait go on
     problem = nl.Problem(*nl.make_dataset("spiral"), steps=1_000_000)
     problem.replace(steps=1).objective(*nl.BASELINE)
     main = threading.main_thread().ident
     threading.Timer(0.5, signal.pthread_kill, [main, signal.SIGINT]).start()
     before = set(threading.enumerate())
+    deadline = time.monotonic() + 20  # one evaluation takes minutes
     with pytest.raises(KeyboardInterrupt):
         nl.solve(problem, architectures=architectures, n_jobs=2)
-    deadline = time.monotonic() + 20  # one evaluation takes minutes
     while set(threading.enumerate()) - before and time.monotonic() < deadline:
         time.sleep(0.05)
-    assert not set(threading.enumerate()) - before
+    assert not set(threading.enumerate()) - before and time.monotonic() < deadline
 
 
 def test_a_huge_budget_allocates_nothing():

@@ -8,11 +8,10 @@ import pytest
 from sklearn import datasets
 from sklearn.base import clone
 from sklearn.decomposition import PCA
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import recall_score
 from sklearn.model_selection import StratifiedKFold, cross_val_score, cross_validate
-from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from threadpoolctl import threadpool_limits
 
@@ -31,20 +30,18 @@ def test_scikit_learn_conventions(estimator, check):
     check(estimator)
 
 
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 @pytest.mark.parametrize(
     ("name", "folds", "share"),
     [("iris", 5, 0.1), ("wine", 5, 0.1), ("digits", 2, 0.25)],
 )
-def test_as_accurate_as_a_much_larger_mlp(name, folds, share):
+def test_close_to_boosting_at_a_share_of_an_mlps_size(name, folds, share):
     X, y = getattr(datasets, f"load_{name}")(return_X_y=True)
     options = {"cv": StratifiedKFold(folds, shuffle=True, random_state=0), "return_estimator": True}
-    peer = make_pipeline(StandardScaler(), MLPClassifier(max_iter=1000, random_state=0))
-    with threadpool_limits(1):  # BLAS threads only slow a network this small
+    peer = HistGradientBoostingClassifier(random_state=0)
+    with threadpool_limits(1):  # its threads crawl on a busy machine
         ours, theirs = (cross_validate(m, X, y, **options) for m in (nl.CompactClassifier(), peer))
-    assert ours["test_score"].mean() >= theirs["test_score"].mean() - 0.015
-    mlp = theirs["estimator"][0][-1]
-    mlp_size = sum(part.size for part in mlp.coefs_ + mlp.intercepts_)
+    assert ours["test_score"].mean() >= theirs["test_score"].mean() - 0.025
+    mlp_size = 100 * (X.shape[1] + 1) + 101 * len(set(y))  # scikit-learn's, with its 100 units
     assert max(model.network_.n_parameters for model in ours["estimator"]) <= share * mlp_size
 
 

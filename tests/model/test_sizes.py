@@ -6,6 +6,7 @@ import pytest
 from sklearn import datasets
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
+from threadpoolctl import threadpool_limits
 
 import nlpint_core as nl
 from nlpint.integer.compensation import ready_for_rounding
@@ -32,8 +33,9 @@ def test_log_normal_columns_do_as_well_as_under_boosting():
     Z = np.random.RandomState(7).randn(5000, 5)
     X, y = np.exp(3 * Z), Z[:, 0] - Z[:, 1] + Z[:, 2] > 0
     ours = fit(X[:1000], y[:1000])
-    boosting = HistGradientBoostingClassifier(random_state=0).fit(X[:1000], y[:1000])
-    assert ours.score(X[1000:], y[1000:]) > boosting.score(X[1000:], y[1000:]) - 0.02
+    with threadpool_limits(1):  # its threads crawl on a busy machine
+        boosting = HistGradientBoostingClassifier(random_state=0).fit(X[:1000], y[:1000])
+        assert ours.score(X[1000:], y[1000:]) > boosting.score(X[1000:], y[1000:]) - 0.02
     assert np.mean((ours.integer_logits(X)[:, 0] >= 0) == ours.predict(X)) > 0.98
 
 

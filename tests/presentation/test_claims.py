@@ -48,6 +48,10 @@ def test_a_spot_check_is_not_a_proof_nor_the_reverse(options):
 def test_the_ledger_holds_what_the_chapters_show():
     cells = nbformat.read(BOOK / "ledger.ipynb", as_version=4).cells
     stored = [
-        out.data["text/plain"] for c in cells for out in c.get("outputs", []) if "data" in out
+        out.data["text/plain"]
+        for c in cells
+        if c.id != "quotes"
+        for out in c.get("outputs", [])
+        if "data" in out
     ]
     assert stored == list(map(repr, nl.tables.ledger(BOOK)))
