@@ -1,0 +1,68 @@
+"""Each figure in the README is one that a chapter computed, or a benchmark measured."""
+
+import re
+from pathlib import Path
+
+import nbformat
+import pytest
+
+from nlpint.tabular import limits
+
+ROOT = Path(__file__).resolve().parents[2]
+SOURCE = (ROOT / "README.md").read_text(encoding="utf-8")
+PROSE = " ".join(re.sub(r"```.*?```|\]\([^)]*\)|[*\[]", "", SOURCE, flags=re.S).split())
+NOT_RESULTS = ["L2", "2026", "Cortex-M0", "3.11 to 3.14", "x86-64", "AArch64", "macOS 14"]
+
+
+def cells_of(chapter):
+    return nbformat.read(ROOT / "book" / f"{chapter}.ipynb", 4).cells
+
+
+def quoted(chapter, expression):
+    cell = cells_of(chapter)[-1]
+    values = cell.outputs[0].data["text/plain"].splitlines()
+    (value,) = {v for q, v in zip(cell.metadata.quotes, values, strict=True) if expression in q}
+    return value
+
+
+def measured(page, table, row):
+    """The last cell of a row of a measured table."""
+    text = (ROOT / "book" / f"{page}.md").read_text(encoding="utf-8")
+    rows = text.split(f"<!-- measured: {table} -->")[1].split("<!-- end -->")[0]
+    return re.search(rf"^\| {row} \|.* (\S+) \|$", rows, re.M)[1]
+
+
+def phrases():
+    flash = re.search(r"Footprint\(flash=(\d+)", str(cells_of("kilobyte")))[1]
+    score = quoted("kilobyte", "integer_accuracy(model)")
+    verdicts = ("proved", "reproduced", "partly", "not reproduced", "refuted")
+    rows = ("Tables", "Mean accuracy: Ours", "Mean accuracy: Boosting", "Median bytes of flash")
+    tables, ours, boosting, size = (measured("accuracy", "accuracy", row) for row in rows)
+    return [
+        f"{flash} bytes of Cortex-M0 flash, code included, score {score}",
+        f"against {quoted('kilobyte', '{boosting:')}% for gradient boosting",
+        f"the paper's {quoted('ledger', 'theirs.rows')} claims",
+        "{} are proved, {} reproduce, {} hold in part, {} do not reproduce and {} is".format(
+            *(quoted("ledger", f'["{verdict}"]') for verdict in verdicts)
+        ),
+        f"{quoted('shrinking', '[3].n_parameters')} parameters",
+        f"score {quoted('shrinking', 'fresh: size_front')} on Spiral",
+        f"the baseline's {quoted('shrinking', 'baseline.n_parameters')}",
+        f"score {quoted('shrinking', 'baseline.accuracy')}.",
+        f"On {tables} real tables",
+        f"averages {ours}% against {boosting}%, in a median of {size} bytes",
+        f"{measured('performance', 'evaluation', 'JAX')} as fast as JAX",
+        f"{measured('performance', 'evaluation', 'NumPy')} as fast as NumPy",
+        f"{limits.ROWS:,} rows, {limits.COLUMNS:,} columns",
+        f"{limits.CLASSES} classes",
+    ]
+
+
+@pytest.mark.parametrize("phrase", phrases())
+def test_the_figure_is_current(phrase):
+    assert phrase in PROSE, "the README must say this, which is what the book now shows"
+
+
+def test_there_is_no_other_figure():
+    rest = re.sub("|".join(map(re.escape, [*phrases(), *NOT_RESULTS])), "", PROSE)
+    assert re.findall(r".{,30}[0-9].{,30}", rest) == [], "give each figure a source in phrases()"
