@@ -29,6 +29,8 @@ def python(tmp_path_factory):
     subprocess.run([*create, "python=3.11"], check=True)
     # pip judges markers by the machine that it runs on. Every package is pinned, so drop them.
     pins = re.findall(r"^[\w.-]+==[\w.]+", (ROOT / "requirements.txt").read_text(), re.M)
+    # Later builds of rpds call bcryptprimitives.dll, which Wine 8 lacks. It only validates JSON.
+    pins = ["rpds-py==0.18.0" if pin.startswith("rpds-py==") else pin for pin in pins]
     target = ["--target", prefix / "Lib/site-packages", "--platform=win_amd64"]
     install = [sys.executable, "-m", "pip", "install", "-q", "--no-deps", "--no-compile", *target]
     subprocess.run([*install, "--python-version=3.11", "--only-binary=:all:", *pins], check=True)
