@@ -2,8 +2,11 @@
 
 import inspect
 import re
+import subprocess
+import sys
 from collections.abc import Iterator
 from functools import cached_property
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -74,4 +77,7 @@ def api_page() -> str:
     parts = [OPENING, *_entries(nlpint_core, "nl", sections=True)]
     for name, title in MODULES.items():
         parts += [f"## {title}", *_entries(getattr(nlpint_core, name), f"nl.{name}", False)]
-    return "\n\n".join(parts) + "\n"
+    # ruff breaks the long signatures into lines.
+    ruff = [sys.executable, "-m", "ruff", "format", "--stdin-filename", "api.md"]
+    page = "\n\n".join(parts) + "\n"
+    return subprocess.check_output(ruff, input=page, cwd=Path(__file__).parent, encoding="utf-8")
