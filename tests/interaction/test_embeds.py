@@ -49,6 +49,16 @@ def test_pointing_at_a_cell_reads_it(visit, grid):
         assert readouts(frame) == [*shown, round(100 * point.accuracy, 2)]
 
 
+def test_a_frame_left_with_a_stale_height_recovers(visit, grid, page):
+    frame = visit(nl.embed.landscape(grid))
+    fits = "Math.abs(innerHeight - document.querySelector('main').offsetHeight) <= 1"
+    frame.wait_for_function(f"() => {fits}")
+    element = page.locator("iframe")
+    height = element.evaluate("frame => frame.style.height")
+    element.evaluate("frame => frame.style.height = '99px'")
+    expect(element).to_have_css("height", height)
+
+
 def test_a_clicked_cell_returns_when_the_pointer_leaves(visit, grid):
     frame = visit(nl.embed.landscape(grid))
     canvas = frame.locator("canvas").first

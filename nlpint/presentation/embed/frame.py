@@ -43,11 +43,12 @@ class Embed:
     def _repr_html_(self) -> str:
         title = html.escape(self.title)
         # Jupyter strips the frame from a notebook that it does not trust, and leaves the notice.
+        # The notice comes first, because the frame may load before what follows it is parsed.
         return (
-            f'<div class="nl-embed"><iframe title="{title}" sandbox="allow-scripts" '
+            f'<div class="nl-embed"><p>{title}: run this cell, or trust the notebook, to use it.'
+            f'</p><iframe title="{title}" sandbox="allow-scripts" '
             f'style="{_FRAME_STYLE}" onload="{_attribute(_source("host.js"))}" '
-            f'srcdoc="{_attribute(self.page)}"></iframe>'
-            f"<p>{title}: run this cell, or trust the notebook, to use it.</p></div>"
+            f'srcdoc="{_attribute(self.page)}"></iframe></div>'
         )
 
 

@@ -14,4 +14,4 @@ const observer = new MutationObserver(sendTheme);
 observer.observe(root, { attributeFilter: ['data-theme'] });
 observer.observe(document.body, { attributeFilter: ['data-jp-theme-light', 'class'] });
 sendTheme();
-this.nextElementSibling.style.display = 'none';
+this.previousElementSibling.style.display = 'none';

@@ -172,7 +172,8 @@ function show(initial, ...sections) {
     document.documentElement.style.overflow = "hidden";
     host.onmessage = (message) => applyTheme(message.data);
   });
-  addEventListener("resize", render);
+  // Both, since the observer misses a change of width that is undone out of sight.
+  addEventListener("resize", fit);
   new ResizeObserver(fit).observe(main);
   main.append(...sections);
   const alone = parent === window && matchMedia("(prefers-color-scheme: dark)").matches;
