@@ -16,6 +16,7 @@ import pytest
 
 import nlpint_core as nl
 from nlpint.cli.verify import REFERENCE
+from nlpint.presentation.embed.browser_training import OPENING, PRESETS, WIDTHS
 
 pytestmark = [pytest.mark.portability, pytest.mark.timeout(3600)]
 ROOT = Path(__file__).resolve().parents[2]
@@ -108,9 +109,10 @@ def test_the_oldest_versions_that_the_library_allows(tmp_path):
 def test_the_playground_in_firefox(tmp_path):
     if not (firefox := shutil.which("firefox-esr") or shutil.which("firefox")):
         pytest.skip("needs Firefox; on Debian: apt-get install firefox-esr")
-    # Playwright drives only its own build of Firefox, so the page reports by itself.
-    report = "setInterval(() => run?.digest && fetch(`/digest/${run.digest}`), 500)"
-    page = f"{nl.embed.playground().page}<script>{report}</script>".encode()
+    # Playwright drives only its own build of Firefox, so the page reports by itself. It may fetch
+    # nothing, but it may leave.
+    report = "setInterval(() => run?.digest && (location = `/digest/${run.digest}`), 500)"
+    page = f"{nl.embed.playground(steps=600).page}<script>{report}</script>".encode()
     digests = queue.Queue()
 
     class Handler(BaseHTTPRequestHandler):
@@ -135,4 +137,5 @@ def test_the_playground_in_firefox(tmp_path):
             browser.terminate()
             browser.wait(60)
             server.shutdown()
-    assert found == nl.Problem(*nl.make_dataset("spiral")).train(2e-3, 5e-2).digest
+    problem = nl.Problem(*nl.make_dataset("spiral"), WIDTHS, steps=600)
+    assert found == problem.train(*PRESETS[OPENING]).digest
