@@ -91,11 +91,14 @@ def sizes() -> None:
     for X, y in map(load, HELD_BACK):
         test = np.random.default_rng(0).permutation(len(y)) % 5 == 0
         splits.append(((X[~test], y[~test]), (X[test], y[test])))
-    rows = []
+    rows, accuracies = [], []
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "splits.pickle").write_bytes(pickle.dumps(splits))
         for label, source in [("Release 1.0", unpack_release(folder)), ("This one", ROOT)]:
             scores, counts = np.reshape(_run(SIZES, source, folder), (-1, 2)).T
             rows.append([label, f"{100 * scores.mean():.1f}", f"{np.median(counts):.0f}"])
+            accuracies.append(100 * scores)
+    gains = pd.Series(accuracies[1] - accuracies[0])
+    rows.append(["Difference, ± standard error", f"{gains.mean():+.1f} ± {gains.sem():.1f}", ""])
     publish("sizes", ["", "Mean accuracy", "Median parameters"], rows)

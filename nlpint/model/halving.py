@@ -19,6 +19,7 @@ from ..upper.solve import Solution
 from .search import CrossValidated
 
 FEWEST_INPUTS, LEAST_GAIN = 12, 0.03
+ASTRAY = 0.05  # in nats a row
 
 
 def _halvings(solution: Solution, sample: Sample) -> Iterator[Candidate]:
@@ -34,6 +35,10 @@ def _halvings(solution: Solution, sample: Sample) -> Iterator[Candidate]:
         each = keep_inputs(each, rows, order[len(order) // 2 :])
 
 
+def _loss(each: Candidate, sample: Sample) -> float:
+    return sample.with_inputs(each.inputs).measure(each.network, STATED)[0]
+
+
 def fewer_inputs(solution: Solution, workers: Workers) -> tuple[int, ...] | None:
     """Halve the inputs until the held-out loss is plainly rising. Return None if it never fell."""
     problem = solution.problem
@@ -42,15 +47,21 @@ def fewer_inputs(solution: Solution, workers: Workers) -> tuple[int, ...] | None
         return None
     folds = [(_halvings(solution, rest), held) for rest, held in problem.parts()]
 
-    def next_loss(halvings: Iterator[Candidate], held: Sample) -> float:
+    def advance(halvings: Iterator[Candidate], held: Sample) -> Candidate:
         each = next(halvings)
-        return held.with_inputs(each.inputs).measure(each.network, STATED)[0]
+        return each._replace(loss=_loss(each, held))
 
     losses: list[float] = []
+    rounds: list[list[Candidate]] = []
     while len(losses) < problem.X.shape[1].bit_length() and (
         not losses or losses[-1] < 2.0 * min(losses)
     ):
-        losses.append(float(ordered_mean(workers.map(next_loss, folds))))
+        rounds.append(workers.map(advance, folds))
+        losses.append(float(ordered_mean([each.loss for each in rounds[-1]])))
     if min(losses) > (1.0 - LEAST_GAIN) * losses[0]:
         return None
-    return next(islice(_halvings(solution, problem.training), int(np.argmin(losses)), None)).inputs
+    best, whole = int(np.argmin(losses)), problem.training
+    final = next(islice(_halvings(solution, whole), best, None))
+    # Among much noise, whether a run finds inputs that matter only together is partly luck.
+    luckiest = min(rounds[best], key=lambda each: _loss(each, whole))
+    return (luckiest if _loss(luckiest, whole) < _loss(final, whole) - ASTRAY else final).inputs

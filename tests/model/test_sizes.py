@@ -29,6 +29,13 @@ def test_two_hundred_columns_of_noise_cost_little():
     assert sorted(noisy.needed_columns_[:3]) == ["x0", "x1", "x2"]
 
 
+def test_a_product_hidden_in_noise_is_kept_when_only_a_fold_finds_it():
+    random = np.random.default_rng(101)
+    X = random.normal(size=(7000, 203))
+    y = X[:, 0] * X[:, 1] + X[:, 2] + 0.3 * random.normal(size=7000) > 0
+    assert sorted(fit(X[:2000], y[:2000]).needed_columns_[:3]) == ["x0", "x1", "x2"]
+
+
 def test_log_normal_columns_do_as_well_as_under_boosting():
     Z = np.random.RandomState(7).randn(5000, 5)
     X, y = np.exp(3 * Z), Z[:, 0] - Z[:, 1] + Z[:, 2] > 0
