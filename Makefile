@@ -22,7 +22,7 @@ pdf: pages  ## the whole book as _build/nlpint.pdf
 	$(BIN)/python book/_tools/pdf.py _build/html _build/nlpint.pdf
 
 test: lint engine pages  ## everything that CI checks; the browser tests read the rendered book
-	$(BIN)/pytest --numprocesses 2 --dist loadfile --nbval book tests
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder --nbval tests book
 
 lint: setup
 	$(BIN)/ruff check .

@@ -71,7 +71,8 @@ class Program:
     def trained(self, each: Candidate, effort: float = 1.0) -> Candidate:
         """Train for `effort` times the steps."""
         sample, steps = self.sample.with_inputs(each.inputs), round(effort * self.steps)
-        net = engine.anneal(each.network, sample, self.lam, self.alpha, steps, self.price)
+        prices = self.price * self.sample.presence[list(each.inputs)]
+        net = engine.anneal(each.network, sample, self.lam, self.alpha, steps, prices)
         return self.judged(net, each.inputs)
 
 

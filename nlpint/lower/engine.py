@@ -202,9 +202,14 @@ def train(
 
 
 def anneal(
-    start: Network, sample: Sample, lam: float, alpha: float, steps: int, price: float = 0.0
+    start: Network,
+    sample: Sample,
+    lam: float,
+    alpha: float,
+    steps: int,
+    prices: Array | None = None,
 ) -> Network:
-    """Train at a rate that falls from α to nothing, with free biases and a `price` on inputs.
+    """Train at a rate that falls from α to nothing, with free biases and `prices` on inputs.
 
     A step sees only some of the rows, in turn, so they must be in random order.
     """
@@ -212,8 +217,8 @@ def anneal(
     work = make_workspace(start.theta, start.sizes, code)
     adam = _new_adam(start, _FREE_BIASES, lam, alpha)
     adam = adam._replace(batch=batch, cooling=alpha / max(steps, 1))
-    if price:
-        adam = adam._replace(prices=price * sample.presence)
+    if prices is not None and prices.any():
+        adam = adam._replace(prices=prices)
     for first, stop in _stretches(batch * BLOCK or len(sample), start, steps):
         run_adam(work, sample.blocks, len(sample), code, adam, first, stop, _WHOLE)
     return _result(start, work, adam, alpha)

@@ -29,7 +29,8 @@ def _halvings(solution: Solution, sample: Sample) -> Iterator[Candidate]:
     each, steps = Candidate(problem.initial, tuple(range(sample.X.shape[1]))), problem.trial_steps
     while True:
         rows = sample.with_inputs(each.inputs)
-        net = engine.anneal(each.network, rows, solution.lam, solution.alpha, steps, problem.price)
+        prices = problem.price * sample.presence[list(each.inputs)]
+        net = engine.anneal(each.network, rows, solution.lam, solution.alpha, steps, prices)
         yield (each := each._replace(network=net))
         order, steps = np.argsort(strengths(net, rows), kind="stable"), problem.trial_steps // 2
         each = keep_inputs(each, rows, order[len(order) // 2 :])

@@ -46,12 +46,13 @@ class CrossValidated(Problem):
 
     price: float
     _folds: np.ndarray
+    _presences: dict[int, np.ndarray]  # by fold; copies share it, since it is slow to find
 
     def __init__(
         self, sample: Sample, folds: np.ndarray, widths: tuple[int, int], seed: int
     ) -> None:
         self.__dict__.update(n_classes=sample.n_classes, _training=sample, _scoring=sample)
-        self.__dict__.update(price=0.0, _folds=folds)
+        self.__dict__.update(price=0.0, _folds=folds, _presences={})
         box = ((1e-9, 1e2), LIMITS[2])
         self._set(widths=widths, gamma=0, activation="relu", protocol=STATED, seed=seed, box=box)
         self._set(steps=steps_for(len(sample), self.initial.n_parameters))
@@ -89,8 +90,8 @@ class CrossValidated(Problem):
         start: Network | None = None,
         n_jobs: int = 1,
     ) -> Network:
-        start = start or self.initial
-        return engine.anneal(start, self.training, lam, alpha, self.steps, self.price)
+        start, prices = start or self.initial, self.price * self.training.presence
+        return engine.anneal(start, self.training, lam, alpha, self.steps, prices)
 
     def parts(self) -> Iterator[tuple[Sample, Sample]]:
         whole, seen = self.training, 0
@@ -104,8 +105,11 @@ class CrossValidated(Problem):
 
     def evaluate(self, lam: float, alpha: float) -> Evaluation:
         scores = []
-        for rest, held in self.parts():
-            net = engine.anneal(self.initial, rest, lam, alpha, self.trial_steps, self.price)
+        for fold, (rest, held) in enumerate(self.parts()):
+            if fold not in self._presences:
+                self._presences[fold] = rest.presence
+            prices = self.price * self._presences[fold]
+            net = engine.anneal(self.initial, rest, lam, alpha, self.trial_steps, prices)
             scores.append((*held.measure(net, STATED), net.norm * net.norm))
         loss, accuracy, square = np.asarray(ordered_mean(scores)).tolist()
         return Evaluation(lam, alpha, self.widths, loss, loss, loss, square, accuracy, False)

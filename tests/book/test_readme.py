@@ -34,7 +34,7 @@ def measured(page, table, row):
 
 def phrases():
     flash = re.search(r"Footprint\(flash=(\d+)", str(cells_of("kilobyte")))[1]
-    score = quoted("kilobyte", "integer_accuracy(model)")
+    score = quoted("kilobyte", "{integer_accuracy(model):")
     verdicts = ("proved", "reproduced", "partly", "not reproduced", "refuted")
     rows = ("Tables", "Mean accuracy: Ours", "Mean accuracy: Boosting", "Median bytes of flash")
     tables, ours, boosting, size = (measured("accuracy", "accuracy", row) for row in rows)
